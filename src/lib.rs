@@ -1,0 +1,14 @@
+mod archive;
+mod audit;
+mod classfile;
+mod cli;
+mod config;
+mod finding;
+mod flow;
+mod heapdump;
+mod inspect;
+mod lint;
+mod report;
+mod retention;
+mod rewrite;
+mod rules;

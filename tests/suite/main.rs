@@ -1,0 +1,8 @@
+//! Tests through the binary, judged by a real JVM. `tests/run` gets what they need.
+
+mod archives;
+mod audit;
+mod cli;
+mod retention;
+mod rewrite;
+mod support;
