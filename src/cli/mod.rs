@@ -1,1 +1,82 @@
+//! The command line: arguments in, exit status out. Each command has a file with `Args` and `run`.
 
+mod completions;
+mod console;
+mod options;
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use clap::{ColorChoice, Parser, Subcommand};
+
+use console::Console;
+
+const EXIT_STATUS: &str = "\
+Exit status:
+  0  done and clean
+  1  findings, or `rewrite --check` would change something
+  2  the job could not be done in full";
+
+/// Finds JVM local variables that pin large objects, releases them, and shrinks frames
+#[derive(Parser)]
+#[command(name = "slotwise", version, after_help = EXIT_STATUS)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Print only results and errors: no summary, notices or progress
+    #[arg(short, long, global = true, help_heading = "General")]
+    quiet: bool,
+
+    /// Number of threads [default: one for each core]
+    #[arg(short, long, global = true, value_name = "N", help_heading = "General")]
+    jobs: Option<NonZeroUsize>,
+
+    /// When to use colour; `auto` obeys NO_COLOR
+    #[arg(
+        long,
+        global = true,
+        value_name = "WHEN",
+        default_value = "auto",
+        help_heading = "General"
+    )]
+    color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+/// How a command ended, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Clean = 0,
+    Findings = 1,
+    Incomplete = 2,
+}
+
+/// A command's status, or the error that stopped it, which is printed and exits with 2.
+type Outcome = Result<Status, Box<dyn std::error::Error>>;
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console::new(cli.quiet, cli.color);
+    let status = run(cli, &console).unwrap_or_else(|error| {
+        console.error(&error);
+        Status::Incomplete
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run(cli: Cli, console: &Console) -> Outcome {
+    if let Some(jobs) = cli.jobs {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get());
+        pool.build_global()?;
+    }
+    match cli.command {
+        Command::Completions(args) => completions::run(args, console),
+    }
+}

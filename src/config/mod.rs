@@ -1,1 +1,170 @@
+//! The settings of a run: the contents of `slotwise.toml`, which flags then override.
 
+mod file;
+mod pattern;
+mod size;
+mod tables;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use crate::finding::{Rule, Severity};
+use crate::progress::Progress;
+
+pub use file::{FileError, read_text};
+pub use pattern::{InvalidPattern, Pattern, RulePattern};
+pub use size::parse_size;
+pub use tables::*;
+
+/// The settings shared by lint, audit and rewrite. Each field is a key of `slotwise.toml`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[non_exhaustive]
+pub struct Config {
+    /// The size in bytes from which a value counts as large.
+    #[serde(deserialize_with = "size::deserialize")]
+    pub threshold: u64,
+    /// The thread stack size in bytes for which recursion depths are given.
+    #[serde(deserialize_with = "size::deserialize")]
+    pub xss: u64,
+    /// The least severity that makes `slotwise lint` exit with 1.
+    pub fail_on: FailOn,
+    /// What to work on; everything when empty.
+    pub include: Vec<Pattern>,
+    /// What to leave alone, even if included.
+    pub exclude: Vec<Pattern>,
+    /// Libraries that are read to learn what their methods do, but not linted or rewritten.
+    pub classpath: Vec<PathBuf>,
+    /// Folders and archives with sources, searched before the conventional places.
+    pub source_roots: Vec<PathBuf>,
+    /// The file of known findings that lint does not report.
+    pub baseline: Option<PathBuf>,
+    /// Whether a path without classes is acceptable.
+    pub allow_empty: bool,
+    /// Whether lint lists the suppressions that hide nothing.
+    pub report_unused_suppressions: bool,
+    /// The rules whose level differs from their default.
+    pub rules: BTreeMap<Rule, Level>,
+    /// Findings that are neither reported nor released.
+    pub suppress: Vec<Suppression>,
+    /// Settings for the rewriter alone.
+    pub rewrite: RewriteOptions,
+    /// Additions to what slotwise knows about libraries.
+    pub tables: Tables,
+    #[serde(skip)]
+    pub(crate) progress: Progress,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            threshold: 1 << 20,
+            xss: 1 << 20,
+            fail_on: FailOn::Warning,
+            include: Vec::new(),
+            exclude: Vec::new(),
+            classpath: Vec::new(),
+            source_roots: Vec::new(),
+            baseline: None,
+            allow_empty: false,
+            report_unused_suppressions: false,
+            rules: BTreeMap::new(),
+            suppress: Vec::new(),
+            rewrite: RewriteOptions::default(),
+            tables: Tables::default(),
+            progress: Progress::default(),
+        }
+    }
+}
+
+impl Config {
+    /// Whether the rule runs.
+    pub fn enabled(&self, rule: Rule) -> bool {
+        let level = self.rules.get(&rule);
+        level.map_or(rule.is_on_by_default(), |&level| level != Level::Off)
+    }
+
+    /// The severity to report for a finding that its rule rated `found`; none if the rule is off.
+    pub(crate) fn severity(&self, rule: Rule, found: Severity) -> Option<Severity> {
+        match self.rules.get(&rule) {
+            None => rule.is_on_by_default().then_some(found),
+            Some(Level::Off) => None,
+            Some(Level::On) => Some(found),
+            Some(Level::Note) => Some(Severity::Note),
+            Some(Level::Warning) => Some(Severity::Warning),
+            Some(Level::Error) => Some(Severity::Error),
+        }
+    }
+}
+
+/// What the configuration makes of a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// The rule does not run.
+    Off,
+    /// The rule runs, and rates each finding by its evidence.
+    On,
+    /// Every finding is a note.
+    Note,
+    /// Every finding is a warning.
+    #[serde(alias = "warn")]
+    #[value(alias = "warn")]
+    Warning,
+    /// Every finding is an error.
+    Error,
+}
+
+/// The least severity that fails a lint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum FailOn {
+    /// Any finding
+    Note,
+    /// Warnings and errors
+    Warning,
+    /// Errors only
+    Error,
+    /// No finding
+    #[serde(alias = "none")]
+    #[value(alias = "none")]
+    Never,
+}
+
+impl FailOn {
+    /// Whether a finding of this severity fails the lint.
+    pub fn is_reached_by(self, severity: Severity) -> bool {
+        match self {
+            Self::Note => true,
+            Self::Warning => severity >= Severity::Warning,
+            Self::Error => severity == Severity::Error,
+            Self::Never => false,
+        }
+    }
+}
+
+/// One `[[suppress]]` table.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Suppression {
+    /// The classes or methods concerned.
+    pub pattern: Pattern,
+    /// The rules to suppress there; all of them when empty.
+    #[serde(default)]
+    pub rules: Vec<RulePattern>,
+    /// Why, for the people who read the file.
+    pub reason: Option<String>,
+}
+
+/// The `[rewrite]` section.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[non_exhaustive]
+pub struct RewriteOptions {
+    /// Let other variables take the slots of dead parameters, which some bytecode tools refuse.
+    pub reuse_params: bool,
+    /// Rewrite a signed jar, and drop its signature.
+    pub strip_signature: bool,
+}

@@ -1,0 +1,114 @@
+//! The flags that several commands share, and how they override the configuration file.
+//!
+//! A flag with one value replaces the file's. A flag that may be repeated adds to the file's list,
+//! except `--include`, since adding to it would widen what the user means to narrow.
+
+use std::env;
+use std::error::Error;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use super::Console;
+use crate::config::{Config, Level, Pattern, RulePattern, parse_size};
+
+/// What to analyse, and by which rules.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Analysis")]
+pub(super) struct Analysis {
+    /// The configuration file [default: the nearest slotwise.toml, here or above]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    /// Work only on these classes or methods, such as 'com.acme.*' or '*Job#run'
+    #[arg(long, value_name = "PATTERN")]
+    include: Vec<Pattern>,
+
+    /// Leave these classes or methods alone
+    #[arg(long, value_name = "PATTERN")]
+    exclude: Vec<Pattern>,
+
+    /// Libraries to learn from but not work on, separated as in `java -cp`
+    #[arg(long, value_name = "PATHS", alias = "class-path")]
+    classpath: Vec<OsString>,
+
+    /// The size from which a value counts as large [default: 1m]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    threshold: Option<u64>,
+
+    /// Turn on rules that are off
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    enable: Vec<RulePattern>,
+
+    /// Turn off rules
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    disable: Vec<RulePattern>,
+
+    /// Set a rule's level: off, on, note, warning or error
+    #[arg(long, value_name = "RULE=LEVEL", value_delimiter = ',', value_parser = rule_level)]
+    rule: Vec<(RulePattern, Level)>,
+
+    /// Accept a path that has no classes
+    #[arg(long)]
+    allow_empty: bool,
+}
+
+/// What the commands that print findings need besides.
+#[derive(clap::Args)]
+pub(super) struct Reporting {
+    /// The stack size for which to give recursion depths, spelled as for -Xss [default: 1m]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    xss: Option<u64>,
+
+    /// A folder or archive with sources, if they are not where Maven or Gradle keep them
+    #[arg(long, value_name = "PATH", alias = "sources")]
+    source_root: Vec<PathBuf>,
+}
+
+impl Analysis {
+    /// Reads the configuration file and applies the flags to it.
+    pub fn load(self, console: &Console) -> Result<Config, Box<dyn Error>> {
+        let mut config = match &self.config {
+            Some(path) => Config::load(path)?,
+            None => Config::discover(&env::current_dir()?)?,
+        };
+        if !self.include.is_empty() {
+            config.include = self.include;
+        }
+        config.exclude.extend(self.exclude);
+        let libraries = self.classpath.iter().flat_map(env::split_paths);
+        (config.classpath).extend(libraries.filter(|path| !path.as_os_str().is_empty()));
+        // For the JVM, `lib/*` means the jars in lib.
+        for library in config.classpath.iter_mut().filter(|p| p.ends_with("*")) {
+            library.set_file_name(".");
+        }
+        config.threshold = self.threshold.unwrap_or(config.threshold);
+        for &rule in self.enable.iter().flat_map(RulePattern::rules) {
+            if !config.enabled(rule) {
+                config.rules.insert(rule, Level::On);
+            }
+        }
+        let disabled = self.disable.into_iter().map(|rules| (rules, Level::Off));
+        for (pattern, level) in disabled.chain(self.rule) {
+            (config.rules).extend(pattern.rules().iter().map(|&rule| (rule, level)));
+        }
+        config.allow_empty |= self.allow_empty;
+        config.progress = console.progress();
+        Ok(config)
+    }
+}
+
+impl Reporting {
+    pub fn apply(self, config: &mut Config) {
+        config.xss = self.xss.unwrap_or(config.xss);
+        config.source_roots.splice(..0, self.source_root);
+    }
+}
+
+fn rule_level(text: &str) -> Result<(RulePattern, Level), Box<dyn Error + Send + Sync>> {
+    let usage = "write RULE=LEVEL, where LEVEL is off, on, note, warning or error";
+    let (rule, level) = text.split_once('=').ok_or(usage)?;
+    let level = Level::from_str(level, true).map_err(|_| usage)?;
+    Ok((rule.parse()?, level))
+}
