@@ -1,0 +1,340 @@
+//! The HPROF 1.0.2 format, as HotSpot's `heapDumper.cpp` writes it: bytes in, records out.
+
+use std::io::{Read, Seek};
+
+use super::stream::Stream;
+use super::{Fault, Line};
+
+/// What the dump calls an object, a symbol or a frame. For an object it is the address; 0 is null.
+pub type Id = u64;
+
+/// Primitive arrays longer than this come without their contents.
+const SHORT_ARRAY: u64 = 64 << 10;
+/// The elements of an object array come in runs of this many.
+const RUN: u32 = 4096;
+
+pub enum Record<'a> {
+    Symbol(Id, &'a [u8]),
+    LoadClass {
+        serial: u32,
+        class: Id,
+        name: Id,
+    },
+    Frame(Id, FrameRecord),
+    Trace {
+        thread: u32,
+        frames: Vec<Id>,
+    },
+    ThreadRoot {
+        thread: u32,
+        object: Id,
+    },
+    FrameRoot {
+        thread: u32,
+        depth: u32,
+        object: Id,
+    },
+    VmRoot(Id),
+    Class(ClassRecord),
+    Object(Id, Object<'a>),
+    /// More elements of the last object array.
+    Elements(&'a [u8]),
+}
+
+pub enum Object<'a> {
+    Instance {
+        class: Id,
+        fields: &'a [u8],
+    },
+    Array {
+        class: Id,
+        length: u32,
+    },
+    Primitives {
+        element: Basic,
+        length: u32,
+        contents: Option<&'a [u8]>,
+    },
+}
+
+pub struct FrameRecord {
+    pub class_serial: u32,
+    pub method: Id,
+    pub descriptor: Id,
+    pub line: Line,
+}
+
+pub struct ClassRecord {
+    pub id: Id,
+    pub parent: Id,
+    /// The loader, the signers and the protection domain.
+    pub companions: [Id; 3],
+    pub statics: Vec<(Field, u64)>,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub name: Id,
+    pub kind: Basic,
+}
+
+/// The type of a field or of an array's elements.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Basic {
+    /// Its letter in a descriptor.
+    pub letter: u8,
+    /// Its size in the dump.
+    pub width: usize,
+}
+
+impl Basic {
+    pub fn is_reference(self) -> bool {
+        self.letter == b'L'
+    }
+}
+
+pub struct Records<'a> {
+    stream: Stream<'a>,
+    pub id_width: usize,
+    /// Where the heap segment being read ends.
+    segment_end: u64,
+    elements_left: u32,
+    /// Whether a whole heap has been seen. A dump cut between two records shows only in this.
+    complete: bool,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(source: &'a mut (impl Read + Seek)) -> Result<Self, Fault> {
+        let mut stream = Stream::new(source)?;
+        for &expected in b"JAVA PROFILE 1.0." {
+            if stream.u8()? != expected {
+                return Err(Fault::Foreign);
+            }
+        }
+        stream.skip(2)?; // the minor version and a NUL
+        let id_width = stream.u32()? as usize;
+        if !matches!(id_width, 4 | 8) {
+            return Err(stream.damaged(format_args!("identifiers of {id_width} bytes")));
+        }
+        stream.skip(8)?; // the time
+        Ok(Self {
+            stream,
+            id_width,
+            segment_end: 0,
+            elements_left: 0,
+            complete: false,
+        })
+    }
+
+    #[inline]
+    pub fn next(&mut self) -> Result<Option<Record<'_>>, Fault> {
+        if self.elements_left > 0 {
+            let count = self.elements_left.min(RUN);
+            self.elements_left -= count;
+            let elements = self.stream.take(count as usize * self.id_width)?;
+            return Ok(Some(Record::Elements(elements)));
+        }
+        while self.stream.offset() >= self.segment_end {
+            if self.stream.at_end()? {
+                return if self.complete {
+                    Ok(None)
+                } else {
+                    Err(self.stream.truncated())
+                };
+            }
+            let tag = self.stream.u8()?;
+            self.stream.skip(4)?; // the time
+            let length = u64::from(self.stream.u32()?);
+            match tag {
+                0x01 | 0x02 | 0x04 | 0x05 => return self.outer_record(tag, length).map(Some),
+                // A heap in one piece, or a segment of one that 0x2c will end.
+                0x0c | 0x1c => {
+                    self.segment_end = self.stream.offset() + length;
+                    self.complete = tag == 0x0c;
+                }
+                0x2c => self.complete = true,
+                // A file that was given its size and never filled.
+                0x00 => return Err(Fault::Truncated(self.stream.offset() - 9)),
+                _ => self.stream.skip(length)?,
+            }
+        }
+        self.heap_record().map(Some)
+    }
+
+    fn outer_record(&mut self, tag: u8, length: u64) -> Result<Record<'_>, Fault> {
+        let end = self.stream.offset() + length;
+        let record = match tag {
+            0x01 if length >= self.id_width as u64 => {
+                let id = self.id()?;
+                let text = self.stream.take(length as usize - self.id_width)?;
+                return Ok(Record::Symbol(id, text));
+            }
+            0x02 => {
+                let (serial, class) = (self.stream.u32()?, self.object_id()?);
+                let name = self.id()?;
+                Record::LoadClass {
+                    serial,
+                    class,
+                    name,
+                }
+            }
+            0x04 => {
+                let (id, method, descriptor, _file) =
+                    (self.id()?, self.id()?, self.id()?, self.id()?);
+                let class_serial = self.stream.u32()?;
+                let line = match self.stream.u32()? as i32 {
+                    -3 => Line::Native,
+                    line => line.try_into().map_or(Line::Unknown, Line::Known),
+                };
+                Record::Frame(
+                    id,
+                    FrameRecord {
+                        class_serial,
+                        method,
+                        descriptor,
+                        line,
+                    },
+                )
+            }
+            0x05 => {
+                let (_serial, thread) = (self.stream.u32()?, self.stream.u32()?);
+                let frames = (0..self.stream.u32()?)
+                    .map(|_| self.id())
+                    .collect::<Result<_, _>>()?;
+                Record::Trace { thread, frames }
+            }
+            _ => return Err(self.stream.damaged("a symbol without an identifier")),
+        };
+        if self.stream.offset() != end {
+            return Err(self.stream.damaged("a record of the wrong length"));
+        }
+        Ok(record)
+    }
+
+    #[inline]
+    fn heap_record(&mut self) -> Result<Record<'_>, Fault> {
+        Ok(match self.stream.u8()? {
+            0x21 => {
+                let (id, class, length) = (self.object_id()?, self.id()?, self.stream.u32()?);
+                let fields = self.stream.take(length as usize)?;
+                Record::Object(id, Object::Instance { class, fields })
+            }
+            0x22 => {
+                let (id, length, class) = (self.object_id()?, self.stream.u32()?, self.id()?);
+                self.elements_left = length;
+                Record::Object(id, Object::Array { class, length })
+            }
+            0x23 => {
+                let (id, length, element) = (self.object_id()?, self.stream.u32()?, self.basic()?);
+                let size = u64::from(length) * element.width as u64;
+                let contents = if size <= SHORT_ARRAY {
+                    Some(self.stream.take(size as usize)?)
+                } else {
+                    self.stream.skip(size)?;
+                    None
+                };
+                Record::Object(
+                    id,
+                    Object::Primitives {
+                        element,
+                        length,
+                        contents,
+                    },
+                )
+            }
+            0x20 => Record::Class(self.class()?),
+            0x03 => {
+                let (object, thread, depth) = (self.id()?, self.stream.u32()?, self.stream.u32()?);
+                Record::FrameRoot {
+                    thread,
+                    depth,
+                    object,
+                }
+            }
+            0x08 => {
+                let (object, thread, _trace) = (self.id()?, self.stream.u32()?, self.stream.u32()?);
+                Record::ThreadRoot { thread, object }
+            }
+            // Unknown, system class, monitor; native stack, thread block; JNI local; JNI global.
+            0xff | 0x05 | 0x07 => self.vm_root(0)?,
+            0x04 | 0x06 => self.vm_root(4)?,
+            0x02 => self.vm_root(8)?,
+            0x01 => self.vm_root(self.id_width)?,
+            tag => {
+                return Err(self.stream.damaged(format_args!(
+                    "an unknown heap record {tag:#04x} (Android's dumps need hprof-conv first)"
+                )));
+            }
+        })
+    }
+
+    fn vm_root(&mut self, trailer: usize) -> Result<Record<'static>, Fault> {
+        let object = self.id()?;
+        self.stream.take(trailer)?;
+        Ok(Record::VmRoot(object))
+    }
+
+    fn class(&mut self) -> Result<ClassRecord, Fault> {
+        let (id, parent) = (self.object_id()?, self.id()?);
+        let companions = [self.id()?, self.id()?, self.id()?];
+        self.stream.take(2 * self.id_width + 4)?; // reserved, and the size of an instance's record
+        self.list(|this| {
+            let (_pool_index, kind) = (this.stream.number(2)?, this.basic()?);
+            this.stream.number(kind.width)
+        })?;
+        let statics = self.list(|this| {
+            let field = this.field()?;
+            Ok((field, this.stream.number(field.kind.width)?))
+        })?;
+        let fields = self.list(Self::field)?;
+        Ok(ClassRecord {
+            id,
+            parent,
+            companions,
+            statics,
+            fields,
+        })
+    }
+
+    fn list<T>(&mut self, item: impl Fn(&mut Self) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
+        (0..self.stream.number(2)?).map(|_| item(self)).collect()
+    }
+
+    fn field(&mut self) -> Result<Field, Fault> {
+        Ok(Field {
+            name: self.id()?,
+            kind: self.basic()?,
+        })
+    }
+
+    #[inline]
+    fn basic(&mut self) -> Result<Basic, Fault> {
+        let (letter, width) = match self.stream.u8()? {
+            2 => (b'L', self.id_width),
+            4 => (b'Z', 1),
+            5 => (b'C', 2),
+            6 => (b'F', 4),
+            7 => (b'D', 8),
+            8 => (b'B', 1),
+            9 => (b'S', 2),
+            10 => (b'I', 4),
+            11 => (b'J', 8),
+            code => return Err(self.stream.damaged(format_args!("an unknown type {code}"))),
+        };
+        Ok(Basic { letter, width })
+    }
+
+    #[inline]
+    fn id(&mut self) -> Result<Id, Fault> {
+        self.stream.number(self.id_width)
+    }
+
+    /// An identifier followed by the number of its allocation's trace, which HotSpot never fills.
+    #[inline]
+    fn object_id(&mut self) -> Result<Id, Fault> {
+        let id = self.id()?;
+        self.stream.u32()?;
+        Ok(id)
+    }
+}
