@@ -3,14 +3,16 @@
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-
-use super::Fault;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectId(pub(super) u32);
 
 impl ObjectId {
+    /// Stands for any object that the dump mentions but leaves out. It is empty.
+    pub(super) const MISSING: Self = Self(0);
+
     pub(super) fn index(self) -> usize {
         self.0 as usize
     }
@@ -31,36 +33,21 @@ struct Node {
 impl Graph {
     pub(super) fn with_capacity(objects: usize, references: u64) -> Self {
         Self {
-            nodes: vec![Node::default(); objects],
+            nodes: vec![Node::default(); objects + 1],
             // Pages that stay unused cost nothing, whereas growing would copy.
             targets: Vec::with_capacity(references.min(u32::MAX.into()) as usize),
         }
     }
 
+    /// `targets` is where the object's references stand, or will, among those of `add_targets`.
     #[inline]
-    pub(super) fn define(&mut self, object: ObjectId, bytes: u64) {
-        let start = self.targets.len() as u32;
-        self.nodes[object.index()] = Node {
-            words: (bytes / 8) as u32,
-            targets: start..start,
-        };
+    pub(super) fn define(&mut self, object: ObjectId, bytes: u64, targets: Range<u32>) {
+        let words = (bytes / 8) as u32;
+        self.nodes[object.index()] = Node { words, targets };
     }
 
-    /// Adds references to the object defined last.
-    #[inline]
-    pub(super) fn refer(
-        &mut self,
-        object: ObjectId,
-        targets: impl Iterator<Item = ObjectId>,
-    ) -> Result<(), Fault> {
-        self.targets.extend(targets);
-        let end = self
-            .targets
-            .len()
-            .try_into()
-            .map_err(|_| Fault::TooLarge("references"))?;
-        self.nodes[object.index()].targets.end = end;
-        Ok(())
+    pub(super) fn add_targets(&mut self, targets: impl IndexedParallelIterator<Item = ObjectId>) {
+        self.targets.par_extend(targets);
     }
 
     pub(super) fn references(&self, object: ObjectId) -> &[ObjectId] {
@@ -69,7 +56,7 @@ impl Graph {
     }
 
     pub fn objects(&self) -> usize {
-        self.nodes.len()
+        self.nodes.len() - 1
     }
 
     pub fn marking(&self) -> Marking<'_> {
@@ -85,11 +72,11 @@ impl Graph {
         roots: impl IntoIterator<Item = ObjectId>,
         mut enter: impl FnMut(ObjectId) -> bool,
     ) -> u64 {
-        // Level by level, since the next object of a queue, unlike that of a stack, is known
-        // early enough for the processor to fetch it ahead.
+        // Level by level and in address order, since in a large heap a jump is a cache miss.
         let mut level: Vec<_> = roots.into_iter().filter(|&root| enter(root)).collect();
         let (mut next, mut words) = (Vec::new(), 0);
         while !level.is_empty() {
+            level.par_sort_unstable();
             for object in level.drain(..) {
                 words += u64::from(self.nodes[object.index()].words);
                 next.extend(
@@ -129,7 +116,14 @@ impl Marking<'_> {
     /// What each set of suspects retains, and the bytes of all of them together.
     pub fn measure(self, suspects: &[Vec<ObjectId>]) -> (Vec<Retained>, u64) {
         let Self { graph, claimed } = self;
-        let (shared, total) = shared_objects(graph, &claimed, suspects);
+        let (firsts, shared) = overlap(graph, &claimed, suspects);
+        let total = firsts.iter().sum();
+        if shared.is_clear() {
+            let alone = firsts
+                .into_iter()
+                .map(|bytes| Retained { bytes, shared: 0 });
+            return (alone.collect(), total);
+        }
 
         // Many threads may lead into one shared structure. They do so through the same objects,
         // so it is walked once for all of them.
@@ -162,15 +156,15 @@ impl Marking<'_> {
     }
 }
 
-/// The unclaimed objects that several suspects reach, and the bytes that any of them reaches.
-fn shared_objects(
+/// The bytes that each suspect is the first to reach, and the objects that several reach.
+fn overlap(
     graph: &Graph,
     claimed: &FixedBitSet,
     suspects: &[Vec<ObjectId>],
-) -> (FixedBitSet, u64) {
-    let mut earlier = FixedBitSet::with_capacity(graph.objects());
+) -> (Vec<u64>, FixedBitSet) {
+    let mut earlier = FixedBitSet::with_capacity(claimed.len());
     let (mut shared, mut entrances) = (earlier.clone(), earlier.clone());
-    let (mut seen, mut total) = (claimed.clone(), 0);
+    let (mut seen, mut firsts) = (claimed.clone(), Vec::new());
     for roots in suspects {
         let (bytes, entered) = walk_new(graph, roots, &mut seen, |object| {
             if earlier.contains(object.index()) {
@@ -178,12 +172,12 @@ fn shared_objects(
             }
         });
         earlier.extend(entered.into_iter().map(ObjectId::index));
-        total += bytes;
+        firsts.push(bytes);
     }
     graph.walk(entrances.ones().map(|at| ObjectId(at as u32)), |object| {
         !claimed.contains(object.index()) && !shared.put(object.index())
     });
-    (shared, total)
+    (firsts, shared)
 }
 
 /// Walks the objects not yet `seen`, and gives their bytes and the objects themselves.
@@ -223,8 +217,13 @@ mod tests {
             let mut graph = Graph::with_capacity(count as usize, 0);
             for object in (0..count).map(ObjectId) {
                 // Distinct bits: a sum then says which objects were counted.
-                graph.define(object, 8 << (object.0 % 31));
-                graph.refer(object, some(2).into_iter()).unwrap();
+                let (start, targets) = (graph.targets.len() as u32, some(2));
+                graph.define(
+                    object,
+                    8 << (object.0 % 31),
+                    start..start + targets.len() as u32,
+                );
+                graph.add_targets(targets.into_par_iter());
             }
             let (held, suspects) = (some(1), [some(2), some(2), some(1), some(1)]);
             let beyond = |first: &[ObjectId], roots: &[ObjectId]| {

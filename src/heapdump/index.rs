@@ -40,10 +40,10 @@ impl Index {
         }
         page.objects |= bit;
         self.bits |= id;
-        self.count = self
-            .count
-            .checked_add(1)
-            .ok_or(Fault::TooLarge("objects"))?;
+        self.count += 1;
+        if self.count == u32::MAX {
+            return Err(Fault::TooLarge("objects"));
+        }
         Ok(())
     }
 
@@ -55,7 +55,7 @@ impl Index {
             .map(|(&at, page)| (at, page))
             .collect();
         pages.sort_unstable_by_key(|&(at, _)| at);
-        let mut next = 0;
+        let mut next = ObjectId::MISSING.0 + 1;
         for (_, page) in pages {
             page.first = next;
             next += page.objects.count_ones();

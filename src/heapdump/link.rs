@@ -1,12 +1,15 @@
 //! The second pass: each object's size in the heap, and its strong references.
 
-use std::collections::hash_map::Entry;
 use std::io::{Read, Seek};
+use std::mem;
+use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::catalog::Catalog;
+use super::index::Index;
 use super::records::{Id, Object, Record, Records};
 use super::stream::big_endian;
 use super::{Fault, Graph, ObjectId, TypeId};
@@ -23,12 +26,14 @@ pub fn link(source: &mut (impl Read + Seek), catalog: &Catalog) -> Result<Linked
     let (index, width) = (&catalog.index, catalog.id_width);
     let geometry = Geometry::of(catalog);
     let mut layouts = FxHashMap::default();
-    let mut linked = Linked {
+    let mut builder = Builder {
         graph: Graph::with_capacity(index.count(), catalog.reference_bound),
-        root_types: FxHashMap::default(),
-        threads: Vec::new(),
+        index,
+        pending: Vec::new(),
+        last: (ObjectId::MISSING, 0, 0..0),
     };
-    let mut thread_objects = FixedBitSet::with_capacity(index.count());
+    let (mut root_types, mut threads) = (FxHashMap::default(), Vec::new());
+    let mut thread_objects = FixedBitSet::with_capacity(index.count() + 1);
     let mut frame_roots = thread_objects.clone();
     for thread in catalog.threads.values() {
         let number = |id| index.get(id).map(ObjectId::index);
@@ -37,67 +42,104 @@ pub fn link(source: &mut (impl Read + Seek), catalog: &Catalog) -> Result<Linked
     }
 
     let mut records = Records::new(source)?;
-    let mut current = ObjectId(0);
-    let target = |id: &[u8]| {
-        Some(big_endian(id))
-            .filter(|&id| id != 0)
-            .and_then(|id| index.get(id))
-    };
     while let Some(record) = records.next()? {
         let (id, object) = match record {
             Record::Object(id, object) => (id, object),
             Record::Elements(ids) => {
-                linked
-                    .graph
-                    .refer(current, ids.chunks_exact(width).filter_map(target))?;
+                builder.refer(ids.chunks_exact(width))?;
                 continue;
             }
             _ => continue,
         };
-        current = index
-            .get(id)
-            .ok_or_else(|| Fault::Damaged("it changed while being read".into()))?;
+        let changed = || Fault::Damaged("it changed while being read".into());
+        let number = index.get(id).ok_or_else(changed)?;
         let class = match object {
             Object::Instance { class, fields } => {
-                let layout = match layouts.entry(class) {
-                    Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(new) => {
-                        new.insert(Layout::of(class, fields.len(), catalog, geometry))
-                    }
-                };
+                let layout = (layouts.entry(class))
+                    .or_insert_with(|| Layout::of(class, fields.len(), catalog, geometry));
                 if layout.record_length != fields.len() {
-                    return Err(Fault::Damaged(format!(
-                        "the object at {id:#x} does not fit its class"
-                    )));
+                    let cause = format!("the object at {id:#x} does not fit its class");
+                    return Err(Fault::Damaged(cause));
                 }
-                linked.graph.define(current, layout.size);
-                let references = layout.references.iter().map(|&at| &fields[at..at + width]);
-                linked.graph.refer(current, references.filter_map(target))?;
-                if thread_objects.contains(current.index()) {
-                    linked.threads.push((id, class, fields.into()));
+                builder.begin(number, layout.size);
+                builder.refer(layout.references.iter().map(|&at| &fields[at..at + width]))?;
+                if thread_objects.contains(number.index()) {
+                    threads.push((id, class, fields.into()));
                 }
                 TypeId::Class(class)
             }
             Object::Array { class, length } => {
-                linked
-                    .graph
-                    .define(current, geometry.array(length, geometry.reference));
+                builder.begin(number, geometry.array(length, geometry.reference));
                 TypeId::Class(class)
             }
             Object::Primitives {
                 element, length, ..
             } => {
-                linked
-                    .graph
-                    .define(current, geometry.array(length, element.width as u64));
+                builder.begin(number, geometry.array(length, element.width as u64));
                 TypeId::Primitives(element.letter)
             }
         };
-        if frame_roots.contains(current.index()) {
-            linked.root_types.insert(current, class);
+        if frame_roots.contains(number.index()) {
+            root_types.insert(number, class);
         }
     }
-    Ok(linked)
+    Ok(Linked {
+        graph: builder.finish(),
+        root_types,
+        threads,
+    })
+}
+
+/// Looks references up in batches: that overlaps the cache misses, and uses every core.
+struct Builder<'a> {
+    graph: Graph,
+    index: &'a Index,
+    pending: Vec<Id>,
+    /// The object being read, its size, and its references so far.
+    last: (ObjectId, u64, Range<u32>),
+}
+
+impl Builder<'_> {
+    const BATCH: usize = 1 << 20;
+
+    #[inline]
+    fn begin(&mut self, object: ObjectId, bytes: u64) {
+        let start = self.last.2.end;
+        let (object, bytes, targets) = mem::replace(&mut self.last, (object, bytes, start..start));
+        self.graph.define(object, bytes, targets);
+    }
+
+    #[inline]
+    fn refer<'b>(&mut self, ids: impl Iterator<Item = &'b [u8]>) -> Result<(), Fault> {
+        let before = self.pending.len();
+        self.pending
+            .extend(ids.map(big_endian).filter(|&id| id != 0));
+        let Some(end) = self
+            .last
+            .2
+            .end
+            .checked_add((self.pending.len() - before) as u32)
+        else {
+            return Err(Fault::TooLarge("references"));
+        };
+        self.last.2.end = end;
+        if self.pending.len() >= Self::BATCH {
+            self.flush();
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) {
+        let number = |id| self.index.get(id).unwrap_or(ObjectId::MISSING);
+        self.graph
+            .add_targets(self.pending.par_drain(..).map(number));
+    }
+
+    fn finish(mut self) -> Graph {
+        self.begin(ObjectId::MISSING, 0);
+        self.flush();
+        self.graph
+    }
 }
 
 /// How the dumped JVM laid objects out. The dump's own sizes are of records, not of objects.
