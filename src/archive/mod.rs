@@ -1,1 +1,27 @@
+//! Finds classes in files, folders and (nested) archives, and writes them back.
+//!
+//! [`Inputs`] lists every class once, in an order that depends on the paths alone, and reads any
+//! of them on demand from any thread. No class stays in memory. Whatever cannot be read becomes a
+//! [`Problem`] and hides nothing else. Entry names are never used as paths on disk.
 
+mod destination;
+mod inputs;
+mod kind;
+mod limits;
+mod output;
+mod problem;
+mod region;
+mod repack;
+mod resources;
+mod rewrite;
+mod signature;
+mod tree;
+mod walk;
+mod zip;
+
+pub use destination::Destination;
+pub use inputs::{ClassId, Inputs};
+pub use problem::{Cause, Location, Problem};
+pub use resources::Resources;
+pub use rewrite::{Rewritten, Seal, Sealed, Signatures};
+pub use zip::Buffers;

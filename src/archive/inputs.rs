@@ -1,0 +1,230 @@
+//! The list of all classes in the inputs, with random access to their bytes.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::kind::Kind;
+use super::limits::{self, Allowance};
+use super::tree::Archive;
+use super::walk::{Found, Root, kind_of};
+use super::{Buffers, Cause, Location, Problem};
+
+const CLASS_MAGIC: [u8; 4] = [0xCA, 0xFE, 0xBA, 0xBE];
+/// Classes differ much in cost, so threads take only a few at a time.
+pub(super) const CLASSES_PER_TASK: usize = 64;
+
+/// A class's place among the inputs. Ids are dense and start at zero.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassId(pub u32);
+
+impl ClassId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub(super) fn after(self, count: usize) -> Self {
+        Self(self.0 + count as u32)
+    }
+}
+
+/// Every class of some class files, folders and archives.
+#[derive(Default)]
+pub struct Inputs {
+    pub(super) roots: Vec<Root>,
+    pub(super) files: Vec<InputFile>,
+    /// Each holder with the id of its first class, ascending.
+    holders: Vec<(ClassId, Holder)>,
+    len: usize,
+    problems: Vec<Problem>,
+    on_read: Option<Box<dyn Fn() + Send + Sync>>,
+}
+
+pub(super) struct InputFile {
+    pub found: Found,
+    pub content: Content,
+    pub first_class: ClassId,
+}
+
+pub(super) enum Content {
+    Class,
+    Archive(Arc<Archive>),
+    /// The same as the earlier file with this index, under another path.
+    Alias(usize),
+    /// A resource, or an archive that could not be opened.
+    Other,
+}
+
+enum Holder {
+    File(usize),
+    Archive(Arc<Archive>),
+}
+
+impl Inputs {
+    /// Lists the classes under `paths`. What cannot be listed goes to [`Self::problems`].
+    pub fn open(paths: &[impl AsRef<Path>]) -> Self {
+        let mut inputs = Self::default();
+        let mut found = Vec::new();
+        for path in paths.iter().map(AsRef::as_ref) {
+            match Root::open(path) {
+                Ok(mut root) => {
+                    found.extend(root.walk(&mut inputs.problems));
+                    inputs.roots.push(root);
+                }
+                Err(cause) => inputs.problems.push(Location::file(path).problem(cause)),
+            }
+        }
+        let contents = open_all(&found);
+        for (found, content) in found.into_iter().zip(contents) {
+            inputs.add_file(found, content);
+        }
+        inputs
+    }
+
+    fn add_file(&mut self, found: Found, content: Result<Content, Cause>) {
+        let content = content.unwrap_or_else(|cause| {
+            self.problems
+                .push(Location::file(&found.path).problem(cause));
+            Content::Other
+        });
+        let first_class = ClassId(self.len as u32);
+        match &content {
+            Content::Class => self.add_holder(Holder::File(self.files.len()), 1),
+            Content::Archive(archive) => self.add_archive(archive),
+            Content::Alias(_) | Content::Other => {}
+        }
+        self.files.push(InputFile {
+            found,
+            content,
+            first_class,
+        });
+    }
+
+    fn add_archive(&mut self, archive: &Arc<Archive>) {
+        self.problems.extend_from_slice(&archive.problems);
+        self.add_holder(Holder::Archive(archive.clone()), archive.classes.len());
+        archive
+            .nested
+            .iter()
+            .for_each(|(_, nested)| self.add_archive(nested));
+    }
+
+    fn add_holder(&mut self, holder: Holder, classes: usize) {
+        self.holders.push((ClassId(self.len as u32), holder));
+        self.len += classes;
+    }
+
+    /// Calls `hook`, on any thread, whenever a class is read. For a progress bar.
+    pub fn on_read(&mut self, hook: impl Fn() + Send + Sync + 'static) {
+        self.on_read = Some(Box::new(hook));
+    }
+
+    /// The files and entries that could not be listed.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = ClassId> + use<> {
+        (0..self.len as u32).map(ClassId)
+    }
+
+    /// All ids, split finely enough to keep every thread busy.
+    pub fn par_ids(&self) -> impl IndexedParallelIterator<Item = ClassId> + use<> {
+        (0..self.len as u32)
+            .into_par_iter()
+            .with_max_len(CLASSES_PER_TASK)
+            .map(ClassId)
+    }
+
+    /// The bytes of a class, inflated and checked anew on each call.
+    pub fn read<'a>(&'a self, id: ClassId, buffers: &'a mut Buffers) -> Result<&'a [u8], Problem> {
+        if let Some(hook) = &self.on_read {
+            hook();
+        }
+        match self.holder(id) {
+            (Holder::Archive(archive), nth) => archive.read(archive.classes[nth], buffers),
+            (&Holder::File(index), _) => read_file(&self.files[index].found.path, buffers)
+                .map_err(|cause| self.location(id).problem(cause)),
+        }
+    }
+
+    pub fn location(&self, id: ClassId) -> Location {
+        match self.holder(id) {
+            (Holder::Archive(archive), nth) => archive.locate(archive.classes[nth]),
+            (&Holder::File(index), _) => Location::file(&self.files[index].found.path),
+        }
+    }
+
+    /// The class's path within its innermost archive or its folder, or else its file's name.
+    /// It tells the versions in a multi-release jar apart, and is free of absolute paths.
+    pub fn entry_name(&self, id: ClassId) -> Cow<'_, str> {
+        match self.holder(id) {
+            (Holder::Archive(archive), nth) => {
+                String::from_utf8_lossy(archive.name(archive.classes[nth]))
+            }
+            (&Holder::File(index), _) => self.files[index].found.name().to_string_lossy(),
+        }
+    }
+
+    fn holder(&self, id: ClassId) -> (&Holder, usize) {
+        let (first, holder) =
+            &self.holders[self.holders.partition_point(|(first, _)| *first <= id) - 1];
+        (holder, id.index() - first.index())
+    }
+}
+
+fn open_all(files: &[Found]) -> Vec<Result<Content, Cause>> {
+    let mut seen = FxHashMap::default();
+    let mut originals = Vec::with_capacity(files.len());
+    for (index, file) in files.iter().enumerate() {
+        let is_read = file.is_root() || kind_of(&file.path) != Kind::Other;
+        originals.push(is_read.then(|| *seen.entry(file.real.as_os_str()).or_insert(index)));
+    }
+    let memory = Allowance::default();
+    let open = |(index, original): (usize, &Option<usize>)| match *original {
+        None => Ok(Content::Other),
+        Some(original) if original != index => Ok(Content::Alias(original)),
+        Some(_) => open_file(&files[index], &memory),
+    };
+    match originals.as_slice() {
+        // One class file is done sooner than a thread pool starts.
+        [only] => vec![open((0, only))],
+        all => all.par_iter().enumerate().map(open).collect(),
+    }
+}
+
+fn open_file(found: &Found, memory: &Allowance) -> Result<Content, Cause> {
+    if kind_of(&found.path) == Kind::Class {
+        return Ok(Content::Class);
+    }
+    let mut file = File::open(&found.path)?;
+    let mut magic = [0; 4];
+    if found.is_root() && file.read_exact(&mut magic).is_ok() && magic == CLASS_MAGIC {
+        return Ok(Content::Class);
+    }
+    Ok(Content::Archive(Arc::new(Archive::open(
+        Location::file(&found.path),
+        &file,
+        memory,
+    )?)))
+}
+
+fn read_file<'a>(path: &Path, buffers: &'a mut Buffers) -> Result<&'a [u8], Cause> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    limits::check_size(size, limits::ENTRY_SIZE)?;
+    Ok(buffers.fill(file, size as usize)?)
+}

@@ -1,0 +1,278 @@
+//! Passes every class of one input through an edit, and writes each file to its destination.
+
+use std::fmt;
+use std::io::{self, Write};
+use std::marker::PhantomData;
+
+use rayon::prelude::*;
+
+use super::destination::OutputPath;
+use super::inputs::{Content, InputFile};
+use super::output::{Output, Target};
+use super::tree::Archive;
+use super::walk::Root;
+use super::{Buffers, Cause, ClassId, Destination, Inputs, Location, Problem, signature};
+
+/// Takes a class's bytes. Gives its new bytes, if it changes, and anything worth reporting.
+pub trait ClassEdit<T>: Fn(ClassId, &[u8]) -> (Option<Vec<u8>>, T) + Sync {}
+
+impl<T, F: Fn(ClassId, &[u8]) -> (Option<Vec<u8>>, T) + Sync> ClassEdit<T> for F {}
+
+/// What to do when the input itself is a signed jar or a hashed module.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Signatures {
+    Refuse,
+    Strip,
+}
+
+/// What a rewrite did.
+pub struct Rewritten<T> {
+    /// What the edit said of each class that it was given, by ascending id.
+    pub results: Vec<(ClassId, T)>,
+    /// What was copied unchanged because it is damaged, beyond [`Inputs::problems`].
+    pub problems: Vec<Problem>,
+    /// What was copied unchanged on purpose. The user should be told.
+    pub sealed: Vec<Sealed>,
+    /// Whether the output differs from the input, or would.
+    pub changed: bool,
+}
+
+/// A file or nested archive that a rewrite must leave alone.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Sealed {
+    pub location: Location,
+    pub seal: Seal,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Seal {
+    Signature,
+    /// The module's hash is recorded in this other module.
+    Hash(Location),
+    /// A link to a file that lies outside the folder being rewritten in place.
+    Link,
+}
+
+/// One run of an edit over the inputs.
+pub(super) struct Pass<'a, T, F> {
+    inputs: &'a Inputs,
+    root: &'a Root,
+    output: Option<OutputPath>,
+    /// False when only checking.
+    pub writes: bool,
+    edit: F,
+    result: PhantomData<fn() -> T>,
+}
+
+impl Inputs {
+    /// Runs `edit` on the classes in parallel, and writes each file atomically.
+    ///
+    /// The inputs must come from one path. An error means that the rewrite was refused or stopped;
+    /// each file is then whole, old or new.
+    pub fn rewrite<T: Send>(
+        &self,
+        destination: &Destination,
+        signatures: Signatures,
+        edit: impl Fn(ClassId, &[u8]) -> (Option<Vec<u8>>, T) + Sync,
+    ) -> Result<Rewritten<T>, Problem> {
+        assert!(self.roots.len() <= 1, "a rewrite has one input");
+        let opened =
+            |root: &&Root| root.is_folder || !matches!(self.files[0].content, Content::Other);
+        let Some(root) = self.roots.first().filter(opened) else {
+            return Err(self.problems()[0].clone());
+        };
+        let writes = *destination != Destination::Check;
+        let mut pass = Pass {
+            inputs: self,
+            root,
+            output: None,
+            writes,
+            edit,
+            result: PhantomData,
+        };
+        if signatures == Signatures::Refuse {
+            pass.refuse_sealed_root()?;
+        }
+        if let Destination::Path(path) = destination {
+            let files: Vec<_> = self.files.iter().map(|file| &file.found).collect();
+            pass.output = Some(OutputPath::prepare(path, root, &files)?);
+        }
+        pass.run()
+    }
+}
+
+impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
+    fn refuse_sealed_root(&self) -> Result<(), Problem> {
+        if !self.root.is_folder
+            && let Content::Archive(archive) = &self.inputs.files[0].content
+        {
+            match self.seal(archive) {
+                Some(Seal::Signature) => {
+                    return Err(archive.location.clone().problem(Cause::Signed));
+                }
+                Some(Seal::Hash(holder)) => {
+                    return Err(archive.location.clone().problem(Cause::Hashed(holder)));
+                }
+                Some(Seal::Link) | None => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn run(&self) -> Result<Rewritten<T>, Problem> {
+        // An alias is a copy of its original's output, which must be there first.
+        let (aliases, files): (Vec<_>, Vec<_>) = self
+            .inputs
+            .files
+            .iter()
+            .partition(|file| matches!(file.content, Content::Alias(_)));
+        let mut report = Rewritten::default();
+        for files in [files, aliases] {
+            let parts: Result<Vec<_>, _> = match files.as_slice() {
+                [] => continue,
+                [only] => self.file(only).map(|part| vec![part]),
+                all => all
+                    .par_iter()
+                    .with_max_len(1)
+                    .map(|file| self.file(file))
+                    .collect(),
+            };
+            parts?.into_iter().for_each(|part| report.absorb(part));
+        }
+        report.results.sort_by_key(|&(id, _)| id);
+        Ok(report)
+    }
+
+    fn file(&self, file: &InputFile) -> Result<Rewritten<T>, Problem> {
+        let found = &file.found;
+        let (target, shown) = match &self.output {
+            Some(output) => (
+                Target::Copy {
+                    path: output.real(found),
+                    like: &found.real,
+                },
+                output.shown(found),
+            ),
+            None => (Target::Original(&found.real), found.path.clone()),
+        };
+        let unwritable = |error| Location::file(&shown).problem(Cause::unwritable(error));
+        let mut out = Output::new(target);
+        let report = self
+            .content(file, &mut out)
+            .map_err(|failure| match failure {
+                Failure::Read(problem) => problem,
+                Failure::Write(error) => unwritable(error),
+            })?;
+        let same = match (&file.content, &self.output) {
+            (&Content::Alias(original), Some(output)) => {
+                &output.real(&self.inputs.files[original].found)
+            }
+            _ => &found.real,
+        };
+        out.commit(same).map_err(unwritable)?;
+        Ok(report)
+    }
+
+    /// Writes the file's new content, or nothing if it stays the same.
+    fn content(&self, file: &InputFile, out: &mut Output) -> Result<Rewritten<T>, Failure> {
+        let sealed = |seal| Ok(Seal::report(seal, Location::file(&file.found.path)));
+        let lies_outside = self.output.is_none() && !file.found.real.starts_with(&self.root.real);
+        match &file.content {
+            Content::Alias(_) | Content::Other => Ok(Rewritten::default()),
+            Content::Class | Content::Archive(_) if lies_outside => sealed(Seal::Link),
+            Content::Class => {
+                let (content, report) = self.edit_class(file.first_class, &mut Buffers::default());
+                out.write_all(&content.unwrap_or_default())?;
+                Ok(report)
+            }
+            Content::Archive(archive) => {
+                let given = match self.seal(archive) {
+                    Some(seal) if self.root.is_folder => return sealed(seal),
+                    Some(Seal::Signature) => signature::strip(archive).map_err(Failure::Read)?,
+                    _ => Vec::new(),
+                };
+                Ok(self.repack(archive, file.first_class, given, out)?)
+            }
+        }
+    }
+
+    pub fn seal(&self, archive: &Archive) -> Option<Seal> {
+        signature::is_signed(archive).then_some(Seal::Signature)
+    }
+
+    /// Gives the class's new bytes only if they are to be written.
+    pub fn edit_class(
+        &self,
+        id: ClassId,
+        buffers: &mut Buffers,
+    ) -> (Option<Vec<u8>>, Rewritten<T>) {
+        let mut report = Rewritten::default();
+        match self.inputs.read(id, buffers) {
+            Ok(original) => {
+                let (content, result) = (self.edit)(id, original);
+                let content = content.filter(|content| content != original);
+                report.results = vec![(id, result)];
+                report.changed = content.is_some();
+                (content.filter(|_| self.writes), report)
+            }
+            Err(problem) => {
+                report.problems.push(problem);
+                (None, report)
+            }
+        }
+    }
+}
+
+enum Failure {
+    Read(Problem),
+    Write(io::Error),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Write(error)
+    }
+}
+
+impl<T> Default for Rewritten<T> {
+    fn default() -> Self {
+        Self {
+            results: Vec::new(),
+            problems: Vec::new(),
+            sealed: Vec::new(),
+            changed: false,
+        }
+    }
+}
+
+impl<T> Rewritten<T> {
+    pub(super) fn absorb(&mut self, part: Self) {
+        self.results.extend(part.results);
+        self.problems.extend(part.problems);
+        self.sealed.extend(part.sealed);
+        self.changed |= part.changed;
+    }
+}
+
+impl Seal {
+    pub(super) fn report<T>(self, location: Location) -> Rewritten<T> {
+        Rewritten {
+            sealed: vec![Sealed {
+                location,
+                seal: self,
+            }],
+            ..Rewritten::default()
+        }
+    }
+}
+
+impl fmt::Display for Sealed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: left unchanged, because ", self.location)?;
+        match &self.seal {
+            Seal::Signature => write!(f, "it is signed"),
+            Seal::Hash(holder) => write!(f, "its hash is recorded in {holder}"),
+            Seal::Link => write!(f, "it links to a file outside the folder"),
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Writes an archive as its original bytes with some records replaced.
+//!
+//! Only checksums, sizes and offsets are patched. So order, names, times, permissions, extra
+//! fields, comments and whatever precedes or follows the archive survive without being understood.
+
+use std::io::{self, Write};
+
+use super::end::Shift;
+use super::fields::{Header, Number};
+use super::{Cause, Entry, Packed, Zip};
+
+const HAS_DESCRIPTOR: u64 = 1 << 3;
+const DESCRIPTOR_SIGNATURE: &[u8] = b"PK\x07\x08";
+const LONGEST_DESCRIPTOR: usize = 24;
+
+pub enum Edit {
+    Replace(Packed),
+    Remove,
+}
+
+/// What the directory must say of a replaced entry.
+#[derive(Clone, Copy)]
+struct Content {
+    crc: u32,
+    size: u64,
+    packed_size: u64,
+}
+
+struct Applied {
+    index: usize,
+    /// `None` for a removed entry.
+    content: Option<Content>,
+    /// How far everything after this record has moved.
+    shift: i64,
+}
+
+/// Writes nothing until the first edit, so that an unchanged archive costs nothing.
+pub struct Splicer<'a, W> {
+    zip: &'a Zip,
+    out: W,
+    /// How much of the original has been copied or replaced.
+    consumed: usize,
+    applied: Vec<Applied>,
+}
+
+impl Zip {
+    /// A record that is part of another cannot be replaced without changing both.
+    pub fn check_editable(&self) -> Result<(), Cause> {
+        let overlaps = |(index, entry): (usize, &Entry)| {
+            let end = self.data(entry).map_or(entry.local, |data| data.end);
+            end > self.next_record(index)
+        };
+        if self.entries.iter().enumerate().any(overlaps) {
+            return Err(Cause::Damaged("its entries overlap"));
+        }
+        Ok(())
+    }
+
+    fn next_record(&self, index: usize) -> usize {
+        self.entries
+            .get(index + 1)
+            .map_or(self.end.directory.start, |next| next.local)
+    }
+}
+
+impl<'a, W: Write> Splicer<'a, W> {
+    /// `zip` must have passed `check_editable`.
+    pub fn new(zip: &'a Zip, out: W) -> Self {
+        Self {
+            zip,
+            out,
+            consumed: 0,
+            applied: Vec::new(),
+        }
+    }
+
+    /// Edits the entry at `index`. Indexes must ascend.
+    pub fn apply(&mut self, index: usize, edit: Edit) -> io::Result<()> {
+        let entry = &self.zip.entries[index];
+        let data = self.zip.data(entry).map_err(io::Error::other)?;
+        let bytes = self.zip.region.bytes();
+        let mut header = bytes[entry.local..data.start].to_vec();
+        let end =
+            data.end + descriptor_length(&header, &bytes[data.end..self.zip.next_record(index)]);
+        self.copy_until(entry.local)?;
+        self.consumed = end;
+
+        let mut shift = self.shift() - (end - entry.local) as i64;
+        let content = match edit {
+            Edit::Remove => None,
+            Edit::Replace(Packed { data, size, crc }) => {
+                let content = Content {
+                    crc,
+                    size,
+                    packed_size: data.len() as u64,
+                };
+                content.patch(&Header::LOCAL, &mut header)?;
+                self.out.write_all(&header)?;
+                self.out.write_all(&data)?;
+                shift += (header.len() + data.len()) as i64;
+                Some(content)
+            }
+        };
+        self.applied.push(Applied {
+            index,
+            content,
+            shift,
+        });
+        Ok(())
+    }
+
+    /// Writes the rest, and says whether there was any edit and so any output.
+    pub fn finish(mut self) -> io::Result<bool> {
+        if self.applied.is_empty() {
+            return Ok(false);
+        }
+        let Zip {
+            region,
+            end,
+            entries,
+        } = self.zip;
+        self.copy_until(end.directory.start)?;
+
+        let mut order: Vec<usize> = (0..entries.len()).collect();
+        order.sort_unstable_by_key(|&index| entries[index].central);
+        let mut shift = Shift {
+            offset: self.shift(),
+            size: 0,
+            count: 0,
+        };
+        let mut header = Vec::new();
+        for index in order {
+            let start = entries[index].central;
+            let length = Header::CENTRAL
+                .length(&region.bytes()[start..])
+                .expect("it was listed");
+            self.consumed = start + length;
+            region.read(start..self.consumed).clone_into(&mut header);
+            if self.patch_central(index, &mut header)? {
+                self.out.write_all(&header)?;
+            } else {
+                shift.size -= length as i64;
+                shift.count -= 1;
+            }
+        }
+        self.copy_until(end.directory.end)?;
+
+        let mut tail = region.bytes()[end.directory.end..].to_vec();
+        end.patch(&mut tail, &shift)?;
+        self.out.write_all(&tail)?;
+        Ok(true)
+    }
+
+    /// Says whether the entry is still there.
+    fn patch_central(&self, index: usize, header: &mut [u8]) -> io::Result<bool> {
+        let (earlier, later) = self
+            .applied
+            .split_at(self.applied.partition_point(|edit| edit.index < index));
+        let shift = earlier.last().map_or(0, |edit| edit.shift);
+        Header::CENTRAL
+            .field(header, Number::LocalOffset)
+            .shift(header, shift)?;
+        match later
+            .first()
+            .filter(|edit| edit.index == index)
+            .map(|edit| edit.content)
+        {
+            Some(None) => return Ok(false),
+            Some(Some(content)) => content.patch(&Header::CENTRAL, header)?,
+            None => {}
+        }
+        Ok(true)
+    }
+
+    fn shift(&self) -> i64 {
+        self.applied.last().map_or(0, |edit| edit.shift)
+    }
+
+    fn copy_until(&mut self, position: usize) -> io::Result<()> {
+        let from = std::mem::replace(&mut self.consumed, position);
+        self.zip
+            .region
+            .chunks(from..position)
+            .try_for_each(|chunk| self.out.write_all(chunk))
+    }
+}
+
+impl Content {
+    /// The sizes are known by now, so they go in the header and the data descriptor goes away.
+    fn patch(self, layout: &Header, header: &mut [u8]) -> io::Result<()> {
+        layout
+            .flags
+            .set(header, layout.flags.get(header) & !HAS_DESCRIPTOR)?;
+        layout.crc.set(header, self.crc.into())?;
+        layout
+            .field(header, Number::PackedSize)
+            .set(header, self.packed_size)?;
+        layout.field(header, Number::Size).set(header, self.size)
+    }
+}
+
+/// A descriptor has 12 to 24 bytes, and nothing says how many but the `gap` to the next record.
+fn descriptor_length(header: &[u8], gap: &[u8]) -> usize {
+    if Header::LOCAL.flags.get(header) & HAS_DESCRIPTOR == 0 {
+        0
+    } else if gap.len() <= LONGEST_DESCRIPTOR {
+        gap.len()
+    } else if gap.starts_with(DESCRIPTOR_SIGNATURE) {
+        16
+    } else {
+        12
+    }
+}
