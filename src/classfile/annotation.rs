@@ -43,7 +43,10 @@ fn read<'a>(reader: &mut Reader<'a>, pool: &Pool<'a>) -> Result<Annotation<'a>, 
         };
         values.extend(pool.utf8(name).map(|name| (name, value)));
     })?;
-    Ok(Annotation { descriptor: pool.utf8(descriptor)?, values })
+    Ok(Annotation {
+        descriptor: pool.utf8(descriptor)?,
+        values,
+    })
 }
 
 pub(super) fn skip(reader: &mut Reader) -> Result<(), Malformed> {
@@ -63,7 +66,12 @@ fn walk(reader: &mut Reader, depth: usize, visit: &mut Visit) -> Result<PoolInde
     Ok(descriptor)
 }
 
-fn walk_value(reader: &mut Reader, depth: usize, name: PoolIndex, visit: &mut Visit) -> Result<(), Malformed> {
+fn walk_value(
+    reader: &mut Reader,
+    depth: usize,
+    name: PoolIndex,
+    visit: &mut Visit,
+) -> Result<(), Malformed> {
     if depth > MAX_NESTING {
         return Err(Malformed::PastLimit("nested annotations"));
     }

@@ -14,7 +14,10 @@ impl<'a> Attribute<'a> {
     fn parse(reader: &mut Reader<'a>) -> Result<Self, Malformed> {
         let name = reader.index()?;
         let length = reader.u32()?;
-        Ok(Self { name, contents: reader.take(length as usize)? })
+        Ok(Self {
+            name,
+            contents: reader.take(length as usize)?,
+        })
     }
 }
 

@@ -48,7 +48,10 @@ impl<'a> Member<'a> {
 
     fn parse_method(reader: &mut Reader<'a>, pool: &Pool<'a>) -> Result<Self, Malformed> {
         let member = Self::parse(reader, pool)?;
-        Ok(Self { code: member.attributes.find(pool, "Code"), ..member })
+        Ok(Self {
+            code: member.attributes.find(pool, "Code"),
+            ..member
+        })
     }
 
     /// The JVM ignores the flags of a class initialiser in old classes.
@@ -73,7 +76,8 @@ impl<'a> Member<'a> {
 
     /// The slots taken by `this` and the parameters.
     pub fn parameter_slots(&self) -> u16 {
-        self.parameters().fold(0, |sum, (_, kind)| sum.saturating_add(kind.words()))
+        self.parameters()
+            .fold(0, |sum, (_, kind)| sum.saturating_add(kind.words()))
     }
 
     /// A method's `max_locals`, without decoding its code.
@@ -142,7 +146,10 @@ impl<'a> ClassFile<'a> {
             return Ok(Vec::new());
         };
         Reader(contents).list(|reader| {
-            Ok(Bootstrap { method: reader.index()?, arguments: reader.list(Reader::index)? })
+            Ok(Bootstrap {
+                method: reader.index()?,
+                arguments: reader.list(Reader::index)?,
+            })
         })
     }
 }

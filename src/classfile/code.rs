@@ -74,7 +74,10 @@ impl<'a> Code<'a> {
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (InsnId, &Insn)> {
-        self.insns.iter().enumerate().map(|(index, insn)| (InsnId::new(index), insn))
+        self.insns
+            .iter()
+            .enumerate()
+            .map(|(index, insn)| (InsnId::new(index), insn))
     }
 
     /// Where `insn` can jump to, without the next instruction and without handlers.
@@ -87,7 +90,9 @@ impl<'a> Code<'a> {
             }
             _ => (None, &[][..]),
         };
-        first.into_iter().chain(cases.iter().map(|&(_, target)| target))
+        first
+            .into_iter()
+            .chain(cases.iter().map(|&(_, target)| target))
     }
 
     /// Replaces the target of every jump and switch case.
@@ -128,7 +133,11 @@ impl<'a> Code<'a> {
         if start >= end {
             return Err(Malformed::Invalid("exception table"));
         }
-        Ok(Handler { range: start..end, target: self.at(reader.u16()?.into())?, catches: reader.index()?.nonzero() })
+        Ok(Handler {
+            range: start..end,
+            target: self.at(reader.u16()?.into())?,
+            catches: reader.index()?.nonzero(),
+        })
     }
 
     fn decode_instructions(&mut self, bytes: &[u8], pool: &Pool) -> Result<(), Malformed> {
@@ -138,8 +147,12 @@ impl<'a> Code<'a> {
         let mut reader = Reader(bytes);
         let mut jumps = false;
         while !reader.0.is_empty() {
-            let insn = self.decode_instruction((bytes.len() - reader.0.len()) as u16, &mut reader, pool)?;
-            jumps |= matches!(insn.op, Op::If(_) | Op::Goto(_) | Op::Jsr(_) | Op::Switch(_));
+            let insn =
+                self.decode_instruction((bytes.len() - reader.0.len()) as u16, &mut reader, pool)?;
+            jumps |= matches!(
+                insn.op,
+                Op::If(_) | Op::Goto(_) | Op::Jsr(_) | Op::Switch(_)
+            );
             self.insns.push(insn);
         }
         if jumps { self.resolve_jumps() } else { Ok(()) }
@@ -162,20 +175,41 @@ impl<'a> Code<'a> {
     }
 
     #[inline]
-    fn decode_instruction(&mut self, pc: u16, reader: &mut Reader, pool: &Pool) -> Result<Insn, Malformed> {
+    fn decode_instruction(
+        &mut self,
+        pc: u16,
+        reader: &mut Reader,
+        pool: &Pool,
+    ) -> Result<Insn, Malformed> {
         let mut byte = reader.u8()?;
         let wide = byte == opcode::WIDE.byte();
         if wide {
             byte = reader.u8()?;
         }
         let opcode = Opcode::new(byte).ok_or(Malformed::UnknownOpcode { opcode: byte, pc })?;
-        let mut insn = Insn { pc, wide, ..Insn::of(opcode) };
+        let mut insn = Insn {
+            pc,
+            wide,
+            ..Insn::of(opcode)
+        };
         let size = opcode.row().operands;
         if wide && (size == 0 || insn.local_variable().is_none()) {
             return Err(Malformed::Invalid("use of `wide`"));
         }
-        let unsigned = |reader: &mut Reader, short| if short { reader.u16() } else { reader.u8().map(u16::from) };
-        let signed = |reader: &mut Reader, short| if short { reader.i16() } else { reader.u8().map(|byte| i16::from(byte as i8)) };
+        let unsigned = |reader: &mut Reader, short| {
+            if short {
+                reader.u16()
+            } else {
+                reader.u8().map(u16::from)
+            }
+        };
+        let signed = |reader: &mut Reader, short| {
+            if short {
+                reader.i16()
+            } else {
+                reader.u8().map(|byte| i16::from(byte as i8))
+            }
+        };
         match &mut insn.op {
             Op::Switch(index) => {
                 *index = self.switches.len() as u16;
@@ -184,10 +218,18 @@ impl<'a> Code<'a> {
             _ if size == 0 => {}
             Op::Number(_, value) => *value = signed(reader, size == 2)?,
             Op::Ldc(index) => *index = PoolIndex(unsigned(reader, size == 2)?),
-            Op::Load(_, slot) | Op::Store(_, slot) | Op::Ret(slot) => *slot = Slot(unsigned(reader, wide)?),
-            Op::Increment(slot, by) => (*slot, *by) = (Slot(unsigned(reader, wide)?), signed(reader, wide)?),
+            Op::Load(_, slot) | Op::Store(_, slot) | Op::Ret(slot) => {
+                *slot = Slot(unsigned(reader, wide)?)
+            }
+            Op::Increment(slot, by) => {
+                (*slot, *by) = (Slot(unsigned(reader, wide)?), signed(reader, wide)?)
+            }
             Op::If(target) | Op::Goto(target) | Op::Jsr(target) => {
-                let offset = if size == 4 { reader.i32()? } else { reader.i16()?.into() };
+                let offset = if size == 4 {
+                    reader.i32()?
+                } else {
+                    reader.i16()?.into()
+                };
                 *target = self.jump(pc, offset)?;
             }
             Op::GetStatic(index) | Op::GetField(index) => {
@@ -205,20 +247,36 @@ impl<'a> Code<'a> {
                 insn.pops += arguments;
                 insn.pushes = result;
             }
-            Op::New(index) | Op::NewReferenceArray(index) | Op::CheckCast(index) | Op::InstanceOf(index) => *index = reader.index()?,
+            Op::New(index)
+            | Op::NewReferenceArray(index)
+            | Op::CheckCast(index)
+            | Op::InstanceOf(index) => *index = reader.index()?,
             Op::NewArray(element) => {
                 let code = usize::from(reader.u8()?.wrapping_sub(4));
-                *element = *ARRAY_TYPES.get(code).ok_or(Malformed::Invalid("array type"))?;
+                *element = *ARRAY_TYPES
+                    .get(code)
+                    .ok_or(Malformed::Invalid("array type"))?;
             }
             Op::NewMultiArray(index, dimensions) => {
                 (*index, *dimensions) = (reader.index()?, reader.u8()?);
                 insn.pops = (*dimensions).into();
             }
-            Op::Nop | Op::Null | Op::Shuffle(_) | Op::Compute | Op::Return(_) | Op::Throw | Op::ArrayLength
-            | Op::ArrayLoad(_) | Op::ArrayStore(_) | Op::MonitorEnter | Op::MonitorExit => {}
+            Op::Nop
+            | Op::Null
+            | Op::Shuffle(_)
+            | Op::Compute
+            | Op::Return(_)
+            | Op::Throw
+            | Op::ArrayLength
+            | Op::ArrayLoad(_)
+            | Op::ArrayStore(_)
+            | Op::MonitorEnter
+            | Op::MonitorExit => {}
         }
         match insn.local_variable() {
-            Some((kind, slot)) if slot.span(kind).end > self.max_locals.into() => Err(Malformed::Invalid("slot: it is past max_locals")),
+            Some((kind, slot)) if slot.span(kind).end > self.max_locals.into() => {
+                Err(Malformed::Invalid("slot: it is past max_locals"))
+            }
             _ => Ok(insn),
         }
     }
@@ -230,7 +288,12 @@ impl<'a> Code<'a> {
         }
     }
 
-    fn decode_switch(&self, opcode: Opcode, pc: u16, reader: &mut Reader) -> Result<Switch, Malformed> {
+    fn decode_switch(
+        &self,
+        opcode: Opcode,
+        pc: u16,
+        reader: &mut Reader,
+    ) -> Result<Switch, Malformed> {
         reader.take(switch_padding(pc.into()))?;
         let default = self.jump(pc, reader.i32()?)?;
         // The counts are not trusted: a case is only stored once its bytes have been read.
@@ -259,5 +322,7 @@ pub(super) fn switch_padding(pc: usize) -> usize {
 
 #[inline]
 fn field_words(pool: &Pool, index: PoolIndex) -> Result<u16, Malformed> {
-    Kind::of(pool.descriptor(index)?).map(Kind::words).ok_or(Malformed::BadDescriptor)
+    Kind::of(pool.descriptor(index)?)
+        .map(Kind::words)
+        .ok_or(Malformed::BadDescriptor)
 }

@@ -16,7 +16,10 @@ pub struct Line {
 
 impl Line {
     pub(super) fn parse(reader: &mut Reader, code: &Code) -> Result<Self, Malformed> {
-        Ok(Self { start: code.at_or_after(reader.u16()?.into()), number: reader.u16()? })
+        Ok(Self {
+            start: code.at_or_after(reader.u16()?.into()),
+            number: reader.u16()?,
+        })
     }
 }
 
@@ -33,7 +36,9 @@ impl Lines {
     /// The line that a stack trace gives. Of several entries for one instruction, HotSpot takes
     /// the first for that instruction and the last for those that follow it.
     pub fn of(&self, id: InsnId) -> Option<u16> {
-        let (earlier, rest) = self.0.split_at(self.0.partition_point(|line| line.start < id));
+        let (earlier, rest) = self
+            .0
+            .split_at(self.0.partition_point(|line| line.start < id));
         let exact = rest.first().filter(|line| line.start == id);
         exact.or(earlier.last()).map(|line| line.number)
     }
@@ -56,7 +61,12 @@ pub struct LocalVariable {
 
 impl LocalVariable {
     pub(super) fn parse(reader: &mut Reader, code: &Code) -> Result<Self, Malformed> {
-        Ok(Self { range: parse_range(reader, code)?, name: reader.index()?, descriptor: reader.index()?, slot: Slot(reader.u16()?) })
+        Ok(Self {
+            range: parse_range(reader, code)?,
+            name: reader.index()?,
+            descriptor: reader.index()?,
+            slot: Slot(reader.u16()?),
+        })
     }
 }
 
@@ -77,7 +87,12 @@ impl Code<'_> {
     }
 
     /// A debug table may be split over several attributes. A damaged one only costs names.
-    fn debug_entries<T>(&self, pool: &Pool, name: &str, parse: fn(&mut Reader, &Code) -> Result<T, Malformed>) -> Vec<T> {
+    fn debug_entries<T>(
+        &self,
+        pool: &Pool,
+        name: &str,
+        parse: fn(&mut Reader, &Code) -> Result<T, Malformed>,
+    ) -> Vec<T> {
         let tables = self.attributes.named(pool, name);
         tables
             .filter_map(|table| Reader(table).list(|reader| parse(reader, self)).ok())

@@ -36,7 +36,9 @@ pub(super) fn words(method: &[u8]) -> Result<(u16, u16), Malformed> {
         arguments += usize::from(kind.words());
     }
     match rest {
-        [b')', result @ ..] if arguments <= 255 => Ok((arguments as u16, Kind::of(result).map_or(0, Kind::words))),
+        [b')', result @ ..] if arguments <= 255 => {
+            Ok((arguments as u16, Kind::of(result).map_or(0, Kind::words)))
+        }
         _ => Err(Malformed::BadDescriptor),
     }
 }

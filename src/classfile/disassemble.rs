@@ -1,6 +1,8 @@
 //! An instruction as one line of text, with its constants resolved.
 
-use super::{Code, Constant, Insn, InsnId, Invoke, Malformed, MemberRef, Op, Pool, descriptor, dotted, text};
+use super::{
+    Code, Constant, Insn, InsnId, Invoke, Malformed, MemberRef, Op, Pool, descriptor, dotted, text,
+};
 
 impl Code<'_> {
     /// Like `invokestatic java.lang.Thread.sleep(J)V`. Names come from the input as they are, so
@@ -19,8 +21,15 @@ impl Code<'_> {
         Ok(Some(match insn.op {
             Op::Switch(index) => {
                 let switch = &self.switches[usize::from(index)];
-                let cases = switch.cases.iter().map(|&(key, target)| format!("{key}: {}, ", self[target].pc));
-                format!("{{ {}default: {} }}", cases.collect::<String>(), self[switch.default].pc)
+                let cases = switch
+                    .cases
+                    .iter()
+                    .map(|&(key, target)| format!("{key}: {}, ", self[target].pc));
+                format!(
+                    "{{ {}default: {} }}",
+                    cases.collect::<String>(),
+                    self[switch.default].pc
+                )
             }
             _ if insn.opcode.row().operands == 0 => return Ok(None),
             Op::Number(_, value) => value.to_string(),
@@ -32,18 +41,40 @@ impl Code<'_> {
                 let site = pool.dynamic(index)?;
                 format!("{}{}", text(site.name), text(site.descriptor))
             }
-            Op::GetStatic(index) | Op::PutStatic(index) | Op::GetField(index) | Op::PutField(index) | Op::Invoke(_, index) => member(pool.member(index)?),
-            Op::New(index) | Op::NewReferenceArray(index) | Op::CheckCast(index) | Op::InstanceOf(index) => class(pool.class_name(index)?),
+            Op::GetStatic(index)
+            | Op::PutStatic(index)
+            | Op::GetField(index)
+            | Op::PutField(index)
+            | Op::Invoke(_, index) => member(pool.member(index)?),
+            Op::New(index)
+            | Op::NewReferenceArray(index)
+            | Op::CheckCast(index)
+            | Op::InstanceOf(index) => class(pool.class_name(index)?),
             Op::NewArray(element) => descriptor::java_name(&[element]),
-            Op::NewMultiArray(index, dimensions) => format!("{}, {dimensions}", class(pool.class_name(index)?)),
-            Op::Nop | Op::Null | Op::Shuffle(_) | Op::Compute | Op::Return(_) | Op::Throw | Op::ArrayLength
-            | Op::ArrayLoad(_) | Op::ArrayStore(_) | Op::MonitorEnter | Op::MonitorExit => return Ok(None),
+            Op::NewMultiArray(index, dimensions) => {
+                format!("{}, {dimensions}", class(pool.class_name(index)?))
+            }
+            Op::Nop
+            | Op::Null
+            | Op::Shuffle(_)
+            | Op::Compute
+            | Op::Return(_)
+            | Op::Throw
+            | Op::ArrayLength
+            | Op::ArrayLoad(_)
+            | Op::ArrayStore(_)
+            | Op::MonitorEnter
+            | Op::MonitorExit => return Ok(None),
         }))
     }
 }
 
 fn class(name: &[u8]) -> String {
-    if name.starts_with(b"[") { descriptor::java_name(name) } else { dotted(name) }
+    if name.starts_with(b"[") {
+        descriptor::java_name(name)
+    } else {
+        dotted(name)
+    }
 }
 
 fn member(member: MemberRef) -> String {
@@ -65,6 +96,10 @@ fn constant(constant: Constant) -> String {
         Constant::Class(name) => class(name) + ".class",
         Constant::MethodType(descriptor) => text(descriptor).into(),
         Constant::MethodHandle { member: target, .. } => format!("handle {}", member(target)),
-        Constant::Dynamic(dynamic) => format!("dynamic {}: {}", text(dynamic.name), descriptor::java_name(dynamic.descriptor)),
+        Constant::Dynamic(dynamic) => format!(
+            "dynamic {}: {}",
+            text(dynamic.name),
+            descriptor::java_name(dynamic.descriptor)
+        ),
     }
 }

@@ -48,7 +48,8 @@ impl Offsets {
             let (Op::If(target) | Op::Goto(target) | Op::Jsr(target)) = insn.op else {
                 return None;
             };
-            let fits = insn.opcode.row().operands == 4 || i16::try_from(self.distance(id, target)).is_ok();
+            let fits =
+                insn.opcode.row().operands == 4 || i16::try_from(self.distance(id, target)).is_ok();
             (!fits).then_some(id)
         })
     }
@@ -59,7 +60,11 @@ fn size(code: &Code, insn: &Insn, pc: usize) -> usize {
     match insn.op {
         Op::Switch(index) => {
             let cases = code.switches[usize::from(index)].cases.len();
-            let table = if insn.opcode == opcode::TABLESWITCH { 12 + 4 * cases } else { 8 + 8 * cases };
+            let table = if insn.opcode == opcode::TABLESWITCH {
+                12 + 4 * cases
+            } else {
+                8 + 8 * cases
+            };
             1 + switch_padding(pc) + table
         }
         _ if insn.wide => 2 + 2 * operands,
@@ -91,7 +96,12 @@ fn lay_out(code: &mut Code) -> Result<Offsets, Unencodable> {
 }
 
 /// The contents of a `Code` attribute. Sets `code.length`, and widens jumps where needed.
-pub fn encode<'c>(code: &mut Code, tables: &[Table], method: &Member<'c>, editor: &mut ClassEditor<'_, 'c>) -> Result<Vec<u8>, Unencodable> {
+pub fn encode<'c>(
+    code: &mut Code,
+    tables: &[Table],
+    method: &Member<'c>,
+    editor: &mut ClassEditor<'_, 'c>,
+) -> Result<Vec<u8>, Unencodable> {
     let offsets = lay_out(code)?;
     let mut out = Vec::with_capacity(method.code.map_or(0, <[u8]>::len) + 64);
     out.u16(code.max_stack);
@@ -118,13 +128,25 @@ pub fn encode<'c>(code: &mut Code, tables: &[Table], method: &Member<'c>, editor
 
 fn write_instruction(out: &mut Vec<u8>, code: &Code, id: InsnId, insn: &Insn, offsets: &Offsets) {
     let size = insn.opcode.row().operands;
-    let number = |out: &mut Vec<u8>, value: u16, short| if short { out.u16(value) } else { out.push(value as u8) };
+    let number = |out: &mut Vec<u8>, value: u16, short| {
+        if short {
+            out.u16(value)
+        } else {
+            out.push(value as u8)
+        }
+    };
     if insn.wide {
         out.push(opcode::WIDE.byte());
     }
     out.push(insn.opcode.byte());
     match insn.op {
-        Op::Switch(index) => write_switch(out, insn.opcode, &code.switches[usize::from(index)], id, offsets),
+        Op::Switch(index) => write_switch(
+            out,
+            insn.opcode,
+            &code.switches[usize::from(index)],
+            id,
+            offsets,
+        ),
         _ if size == 0 => {}
         Op::Number(_, value) => number(out, value as u16, size == 2),
         Op::Ldc(index) => number(out, index.0, size == 2),
@@ -145,15 +167,35 @@ fn write_instruction(out: &mut Vec<u8>, code: &Code, id: InsnId, insn: &Insn, of
                 Invoke::Virtual | Invoke::Special | Invoke::Static => {}
             }
         }
-        Op::GetStatic(index) | Op::PutStatic(index) | Op::GetField(index) | Op::PutField(index) | Op::New(index)
-        | Op::NewReferenceArray(index) | Op::CheckCast(index) | Op::InstanceOf(index) => out.u16(index.0),
-        Op::NewArray(element) => out.push(4 + ARRAY_TYPES.iter().take_while(|&&other| other != element).count() as u8),
+        Op::GetStatic(index)
+        | Op::PutStatic(index)
+        | Op::GetField(index)
+        | Op::PutField(index)
+        | Op::New(index)
+        | Op::NewReferenceArray(index)
+        | Op::CheckCast(index)
+        | Op::InstanceOf(index) => out.u16(index.0),
+        Op::NewArray(element) => out.push(
+            4 + ARRAY_TYPES
+                .iter()
+                .take_while(|&&other| other != element)
+                .count() as u8,
+        ),
         Op::NewMultiArray(index, dimensions) => {
             out.u16(index.0);
             out.push(dimensions);
         }
-        Op::Nop | Op::Null | Op::Shuffle(_) | Op::Compute | Op::Return(_) | Op::Throw | Op::ArrayLength
-        | Op::ArrayLoad(_) | Op::ArrayStore(_) | Op::MonitorEnter | Op::MonitorExit => {}
+        Op::Nop
+        | Op::Null
+        | Op::Shuffle(_)
+        | Op::Compute
+        | Op::Return(_)
+        | Op::Throw
+        | Op::ArrayLength
+        | Op::ArrayLoad(_)
+        | Op::ArrayStore(_)
+        | Op::MonitorEnter
+        | Op::MonitorExit => {}
     }
 }
 

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::bytes::{Put, Reader};
 use super::encode::Offsets;
-use super::{ClassEditor, Code, InsnId, Kind, Malformed, Member, PoolIndex, Unencodable, descriptor};
+use super::{
+    ClassEditor, Code, InsnId, Kind, Malformed, Member, PoolIndex, Unencodable, descriptor,
+};
 
 /// A few bytes can stand for a frame of 65,535 types, so the expanded size needs a limit.
 const MAX_TYPES: usize = 1 << 25;
@@ -34,7 +36,11 @@ pub enum Type {
 
 impl Type {
     pub fn words(self) -> u16 {
-        if matches!(self, Self::Long | Self::Double) { 2 } else { 1 }
+        if matches!(self, Self::Long | Self::Double) {
+            2
+        } else {
+            1
+        }
     }
 
     /// None for references, whose kind does not tell their type.
@@ -63,7 +69,13 @@ impl Type {
         })
     }
 
-    fn write<'c>(self, out: &mut Vec<u8>, offsets: &Offsets, method: &Member<'c>, editor: &mut ClassEditor<'_, 'c>) -> Result<(), Unencodable> {
+    fn write<'c>(
+        self,
+        out: &mut Vec<u8>,
+        offsets: &Offsets,
+        method: &Member<'c>,
+        editor: &mut ClassEditor<'_, 'c>,
+    ) -> Result<(), Unencodable> {
         let (tag, operand) = match self {
             Self::Top => (0, None),
             Self::Int => (1, None),
@@ -75,7 +87,9 @@ impl Type {
             Self::Object(class) => (7, Some(class.0)),
             Self::OfParameter(nth) => {
                 let parameter = descriptor::parameters(method.descriptor).nth(nth.into());
-                let name = parameter.and_then(descriptor::class_name).unwrap_or_default();
+                let name = parameter
+                    .and_then(descriptor::class_name)
+                    .unwrap_or_default();
                 (7, Some(editor.add_class(name)?.0))
             }
             Self::Uninitialized(new) => (8, Some(offsets[new])),
@@ -114,18 +128,30 @@ impl Frames {
         } else {
             Type::Object(class.this)
         };
-        let declared = descriptor::parameters(method.descriptor).zip(0..).map(|(parameter, nth)| {
-            let primitive = Kind::of(parameter).and_then(Type::primitive);
-            let known = || editor.find_class(descriptor::class_name(parameter)?).map(Type::Object);
-            primitive.or_else(known).unwrap_or(Type::OfParameter(nth))
-        });
+        let declared =
+            descriptor::parameters(method.descriptor)
+                .zip(0..)
+                .map(|(parameter, nth)| {
+                    let primitive = Kind::of(parameter).and_then(Type::primitive);
+                    let known = || {
+                        editor
+                            .find_class(descriptor::class_name(parameter)?)
+                            .map(Type::Object)
+                    };
+                    primitive.or_else(known).unwrap_or(Type::OfParameter(nth))
+                });
         let mut types = Vec::with_capacity(64);
         types.extend((!method.is_static()).then_some(this));
         types.extend(declared);
         types
     }
 
-    pub(super) fn parse(reader: &mut Reader, code: &Code, method: &Member, editor: &ClassEditor) -> Result<Self, Malformed> {
+    pub(super) fn parse(
+        reader: &mut Reader,
+        code: &Code,
+        method: &Member,
+        editor: &ClassEditor,
+    ) -> Result<Self, Malformed> {
         let mut types = Self::on_entry(method, editor);
         let on_entry = types.len();
         let mut locals = 0..on_entry;
@@ -142,7 +168,9 @@ impl Frames {
             let form = reader.u8()?;
             let delta = match form {
                 0..128 => u16::from(form % SAME_LOCALS_ONE_ITEM),
-                128..SAME_LOCALS_ONE_ITEM_EXTENDED => return Err(Malformed::Invalid("stack map frame")),
+                128..SAME_LOCALS_ONE_ITEM_EXTENDED => {
+                    return Err(Malformed::Invalid("stack map frame"));
+                }
                 _ => reader.u16()?,
             };
             let mut stack_size = 0;
@@ -151,7 +179,8 @@ impl Frames {
                 SAME_LOCALS_ONE_ITEM..=SAME_LOCALS_ONE_ITEM_EXTENDED => stack_size = 1,
                 248..=SAME_EXTENDED => {
                     let kept = locals.len().checked_sub(usize::from(SAME_EXTENDED - form));
-                    locals.end = locals.start + kept.ok_or(Malformed::Invalid("stack map frame"))?;
+                    locals.end =
+                        locals.start + kept.ok_or(Malformed::Invalid("stack map frame"))?;
                 }
                 252..FULL => {
                     let start = types.len();
@@ -170,16 +199,28 @@ impl Frames {
             }
             let pc = next_pc + usize::from(delta);
             next_pc = pc + 1;
-            Ok((code.at(pc)?, locals.clone(), read(reader, &mut types, stack_size)?))
+            Ok((
+                code.at(pc)?,
+                locals.clone(),
+                read(reader, &mut types, stack_size)?,
+            ))
         })?;
-        Ok(Self { types, on_entry, frames })
+        Ok(Self {
+            types,
+            on_entry,
+            frames,
+        })
     }
 
     /// No frames yet, for the same method.
     pub fn emptied(&self) -> Self {
         let mut types = Vec::with_capacity(2 * self.types.len());
         types.extend_from_slice(&self.types[..self.on_entry]);
-        Self { types, on_entry: self.on_entry, frames: Vec::with_capacity(self.frames.len()) }
+        Self {
+            types,
+            on_entry: self.on_entry,
+            frames: Vec::with_capacity(self.frames.len()),
+        }
     }
 
     /// Adds a frame after all the others.
@@ -199,15 +240,27 @@ impl Frames {
     /// The frames at or after `first`.
     pub fn starting_at(&self, first: InsnId) -> impl Iterator<Item = Frame<'_>> {
         let skipped = self.frames.partition_point(|(at, ..)| *at < first);
-        self.frames[skipped..].iter().map(|(at, locals, stack)| Frame {
-            at: *at,
-            locals: &self.types[locals.clone()],
-            stack: &self.types[stack.clone()],
-        })
+        self.frames[skipped..]
+            .iter()
+            .map(|(at, locals, stack)| Frame {
+                at: *at,
+                locals: &self.types[locals.clone()],
+                stack: &self.types[stack.clone()],
+            })
     }
 
-    pub(super) fn write<'c>(&self, out: &mut Vec<u8>, offsets: &Offsets, method: &Member<'c>, editor: &mut ClassEditor<'_, 'c>) -> Result<(), Unencodable> {
-        let mut write = |out: &mut Vec<u8>, types: &[Type]| types.iter().try_for_each(|each| each.write(out, offsets, method, editor));
+    pub(super) fn write<'c>(
+        &self,
+        out: &mut Vec<u8>,
+        offsets: &Offsets,
+        method: &Member<'c>,
+        editor: &mut ClassEditor<'_, 'c>,
+    ) -> Result<(), Unencodable> {
+        let mut write = |out: &mut Vec<u8>, types: &[Type]| {
+            types
+                .iter()
+                .try_for_each(|each| each.write(out, offsets, method, editor))
+        };
         let header = |out: &mut Vec<u8>, form: u8, delta: u16| {
             out.push(form);
             out.u16(delta);
@@ -221,7 +274,9 @@ impl Frames {
             let related = locals.iter().zip(previous).all(|(new, old)| new == old);
             let growth = locals.len() as isize - previous.len() as isize;
             match (related, growth, stack.len()) {
-                (true, 0, items @ 0..=1) if delta < 64 => out.push(items as u8 * SAME_LOCALS_ONE_ITEM + delta as u8),
+                (true, 0, items @ 0..=1) if delta < 64 => {
+                    out.push(items as u8 * SAME_LOCALS_ONE_ITEM + delta as u8)
+                }
                 (true, 0, 1) => header(out, SAME_LOCALS_ONE_ITEM_EXTENDED, delta),
                 (true, -3..=3, 0) => {
                     header(out, SAME_EXTENDED.wrapping_add_signed(growth as i8), delta);

@@ -174,7 +174,14 @@ impl Insn {
     #[inline]
     pub fn of(opcode: Opcode) -> Self {
         let row = opcode.row();
-        Self { op: row.op, opcode, wide: false, pc: 0, pops: row.pops, pushes: row.pushes }
+        Self {
+            op: row.op,
+            opcode,
+            wide: false,
+            pc: 0,
+            pops: row.pops,
+            pushes: row.pushes,
+        }
     }
 
     pub fn shuffle(shuffle: Shuffle) -> Self {
@@ -183,12 +190,24 @@ impl Insn {
 
     /// The shortest load of `slot`.
     pub fn load(kind: Kind, slot: Slot) -> Self {
-        Self::local(Op::Load(kind, slot), kind, slot, opcode::ILOAD, opcode::ILOAD_0)
+        Self::local(
+            Op::Load(kind, slot),
+            kind,
+            slot,
+            opcode::ILOAD,
+            opcode::ILOAD_0,
+        )
     }
 
     /// The shortest store to `slot`.
     pub fn store(kind: Kind, slot: Slot) -> Self {
-        Self::local(Op::Store(kind, slot), kind, slot, opcode::ISTORE, opcode::ISTORE_0)
+        Self::local(
+            Op::Store(kind, slot),
+            kind,
+            slot,
+            opcode::ISTORE,
+            opcode::ISTORE_0,
+        )
     }
 
     fn local(op: Op, kind: Kind, slot: Slot, general: Opcode, short: Opcode) -> Self {
@@ -196,18 +215,29 @@ impl Insn {
             0..4 => short.plus(4 * kind as u8 + slot.0 as u8),
             _ => general.plus(kind as u8),
         };
-        Self { op, wide: slot.0 > 255, ..Self::of(opcode) }
+        Self {
+            op,
+            wide: slot.0 > 255,
+            ..Self::of(opcode)
+        }
     }
 
     /// The shortest `iinc`.
     pub fn increment(slot: Slot, by: i16) -> Self {
         let wide = slot.0 > 255 || i8::try_from(by).is_err();
-        Self { op: Op::Increment(slot, by), wide, ..Self::of(opcode::IINC) }
+        Self {
+            op: Op::Increment(slot, by),
+            wide,
+            ..Self::of(opcode::IINC)
+        }
     }
 
     /// A jump that the encoder widens if it has to.
     pub fn goto(target: InsnId) -> Self {
-        Self { op: Op::Goto(target), ..Self::of(opcode::GOTO) }
+        Self {
+            op: Op::Goto(target),
+            ..Self::of(opcode::GOTO)
+        }
     }
 
     /// The local variable that it reads or writes.
@@ -223,7 +253,10 @@ impl Insn {
 
     #[inline]
     pub fn falls_through(&self) -> bool {
-        !matches!(self.op, Op::Goto(_) | Op::Jsr(_) | Op::Ret(_) | Op::Switch(_) | Op::Return(_) | Op::Throw)
+        !matches!(
+            self.op,
+            Op::Goto(_) | Op::Jsr(_) | Op::Ret(_) | Op::Switch(_) | Op::Return(_) | Op::Throw
+        )
     }
 
     /// Whether HotSpot follows exception edges from here when it works out a frame's roots. It
@@ -238,7 +271,10 @@ impl Insn {
         use Constant::{Double, Float, Int, Long, String};
         match self.op {
             Op::Null | Op::Number(..) => true,
-            Op::Ldc(index) => matches!(pool.constant(index), Ok(Int(_) | Float(_) | Long(_) | Double(_) | String(_))),
+            Op::Ldc(index) => matches!(
+                pool.constant(index),
+                Ok(Int(_) | Float(_) | Long(_) | Double(_) | String(_))
+            ),
             _ => false,
         }
     }

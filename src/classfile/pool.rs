@@ -146,14 +146,22 @@ impl<'a> Pool<'a> {
         let mut entry = self.expect(index, &[FIELD, METHOD, INTERFACE_METHOD])?;
         let class = self.class_name(entry.index()?)?;
         let (name, descriptor) = self.name_and_type(entry.index()?)?;
-        Ok(MemberRef { class, name, descriptor })
+        Ok(MemberRef {
+            class,
+            name,
+            descriptor,
+        })
     }
 
     pub fn dynamic(&self, index: PoolIndex) -> Result<DynamicRef<'a>, Malformed> {
         let mut entry = self.expect(index, &[DYNAMIC, INVOKE_DYNAMIC])?;
         let bootstrap = entry.u16()?;
         let (name, descriptor) = self.name_and_type(entry.index()?)?;
-        Ok(DynamicRef { bootstrap, name, descriptor })
+        Ok(DynamicRef {
+            bootstrap,
+            name,
+            descriptor,
+        })
     }
 
     /// The descriptor of a field, a method or a call site.
@@ -177,7 +185,10 @@ impl<'a> Pool<'a> {
             STRING => Constant::String(self.utf8(entry.index()?)?),
             CLASS => Constant::Class(self.utf8(entry.index()?)?),
             METHOD_TYPE => Constant::MethodType(self.utf8(entry.index()?)?),
-            METHOD_HANDLE => Constant::MethodHandle { kind: entry.u8()?, member: self.member(entry.index()?)? },
+            METHOD_HANDLE => Constant::MethodHandle {
+                kind: entry.u8()?,
+                member: self.member(entry.index()?)?,
+            },
             DYNAMIC => Constant::Dynamic(self.dynamic(index)?),
             _ => return Err(bad),
         })

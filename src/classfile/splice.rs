@@ -24,7 +24,13 @@ pub struct ClassEditor<'e, 'c> {
 
 impl<'e, 'c> ClassEditor<'e, 'c> {
     pub fn new(class: &'e ClassFile<'c>) -> Self {
-        Self { class, classes: OnceCell::new(), added: Vec::new(), replaced: Vec::new(), needed: 0 }
+        Self {
+            class,
+            classes: OnceCell::new(),
+            added: Vec::new(),
+            replaced: Vec::new(),
+            needed: 0,
+        }
     }
 
     fn added_index(&self, nth: usize) -> usize {
@@ -33,7 +39,10 @@ impl<'e, 'c> ClassEditor<'e, 'c> {
 
     pub(super) fn find_class(&self, name: &[u8]) -> Option<PoolIndex> {
         let original = self.classes.get_or_init(|| {
-            let mut by_name = FxHashMap::with_capacity_and_hasher(self.class.pool.count() / 8, Default::default());
+            let mut by_name = FxHashMap::with_capacity_and_hasher(
+                self.class.pool.count() / 8,
+                Default::default(),
+            );
             by_name.extend(self.class.pool.classes().map(|(index, name)| (name, index)));
             by_name
         });

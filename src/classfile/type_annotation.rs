@@ -28,7 +28,9 @@ impl<'a> TypeAnnotation<'a> {
     pub(super) fn parse(reader: &mut Reader<'a>, code: &Code) -> Result<Self, Malformed> {
         let target_type = reader.u8()?;
         let target = match target_type {
-            0x40 | 0x41 => Target::Variable(reader.list(|reader| Ok((parse_range(reader, code)?, Slot(reader.u16()?))))?),
+            0x40 | 0x41 => Target::Variable(
+                reader.list(|reader| Ok((parse_range(reader, code)?, Slot(reader.u16()?))))?,
+            ),
             0x42 => Target::Handler(reader.u16()?),
             0x43..=0x4B => Target::Instruction(code.at_or_after(reader.u16()?.into())),
             _ => return Err(Malformed::Invalid("type annotation target")),
@@ -38,7 +40,11 @@ impl<'a> TypeAnnotation<'a> {
         let path_length = usize::from(reader.u8()?);
         reader.take(2 * path_length)?;
         annotation::skip(reader)?;
-        Ok(Self { target_type, target, rest: reader.since(start) })
+        Ok(Self {
+            target_type,
+            target,
+            rest: reader.since(start),
+        })
     }
 
     pub(super) fn write(&self, out: &mut Vec<u8>, offsets: &Offsets) -> Result<(), Unencodable> {
