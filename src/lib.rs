@@ -1,5 +1,6 @@
 mod archive;
 mod audit;
+mod baseline;
 mod classfile;
 #[doc(hidden)]
 pub mod cli;
@@ -15,4 +16,6 @@ mod retention;
 mod rewrite;
 mod rules;
 mod smap;
+mod sources;
+mod suppress;
 mod text;

@@ -86,6 +86,13 @@ impl Config {
         level.map_or(rule.is_on_by_default(), |&level| level != Level::Off)
     }
 
+    /// Whether the patterns that pick whole classes let this one through.
+    pub(crate) fn selects_class(&self, dotted_name: &str) -> bool {
+        let picks = |pattern: &Pattern| pattern.covers_class(dotted_name);
+        (self.include.is_empty() || self.include.iter().any(picks))
+            && !self.exclude.iter().any(picks)
+    }
+
     /// The severity to report for a finding that its rule rated `found`; none if the rule is off.
     pub(crate) fn severity(&self, rule: Rule, found: Severity) -> Option<Severity> {
         match self.rules.get(&rule) {
@@ -151,8 +158,8 @@ impl FailOn {
 pub struct Suppression {
     /// The classes or methods concerned.
     pub pattern: Pattern,
-    /// The rules to suppress there; all of them when empty.
-    #[serde(default)]
+    /// The rules to suppress there; all of them if the key is left out.
+    #[serde(default = "RulePattern::all")]
     pub rules: Vec<RulePattern>,
     /// Why, for the people who read the file.
     pub reason: Option<String>,

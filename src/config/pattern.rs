@@ -28,23 +28,24 @@ pub struct Pattern {
 pub struct InvalidPattern(String);
 
 impl Pattern {
-    /// Whether the pattern picks anything in the class of this dotted name.
-    pub(crate) fn touches_class(&self, class: &str) -> bool {
-        let mut outer_classes = class.match_indices('$').map(|(end, _)| &class[..end]);
-        self.class.is_match(class)
-            || self.method.is_none() && outer_classes.any(|outer| self.class.is_match(outer))
+    /// Whether the pattern has a `#METHOD` part.
+    pub(crate) fn names_methods(&self) -> bool {
+        self.method.is_some()
     }
 
-    /// Whether the pattern picks all of the class.
+    /// Whether the pattern picks all of the class of this dotted name.
     pub(crate) fn covers_class(&self, class: &str) -> bool {
-        self.method.is_none() && self.touches_class(class)
+        let outer_classes = class.match_indices('$').map(|(end, _)| &class[..end]);
+        let mut names = outer_classes.chain([class]);
+        self.method.is_none() && names.any(|name| self.class.is_match(name))
     }
 
-    /// Whether the pattern picks the method, by name or through its class.
-    pub(crate) fn covers_method(&self, class: &str, method: &str, descriptor: &str) -> bool {
-        self.touches_class(class)
-            && (self.method.as_ref())
-                .is_none_or(|pattern| pattern.is_match(format!("{method}{descriptor}")))
+    /// Whether the pattern picks a method, given as its name followed by its descriptor.
+    pub(crate) fn covers_method(&self, class: &str, method: &str) -> bool {
+        match &self.method {
+            Some(pattern) => self.class.is_match(class) && pattern.is_match(method),
+            None => self.covers_class(class),
+        }
     }
 }
 
@@ -85,12 +86,29 @@ impl fmt::Display for Pattern {
 /// The rules that a name stands for: one rule, `all`, or a prefix and a star, as in `pinned-*`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub struct RulePattern(Vec<Rule>);
+pub struct RulePattern {
+    text: String,
+    rules: Vec<Rule>,
+}
 
 impl RulePattern {
     /// The rules named; at least one.
     pub fn rules(&self) -> &[Rule] {
-        &self.0
+        &self.rules
+    }
+
+    /// The list that a suppression has when it names no rule.
+    pub(super) fn all() -> Vec<Self> {
+        vec![Self {
+            text: "all".to_owned(),
+            rules: Rule::ALL.to_vec(),
+        }]
+    }
+}
+
+impl fmt::Display for RulePattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
     }
 }
 
@@ -106,7 +124,10 @@ impl FromStr for RulePattern {
         if rules.is_empty() {
             return Err(UnknownRule(text.to_owned()));
         }
-        Ok(Self(rules))
+        Ok(Self {
+            text: text.to_owned(),
+            rules,
+        })
     }
 }
 
@@ -137,7 +158,7 @@ mod tests {
 
     fn covers(pattern: &str, class: &str, method: &str) -> bool {
         let pattern: Pattern = pattern.parse().unwrap();
-        pattern.covers_method(class, method, "([B)V")
+        pattern.covers_method(class, &format!("{method}([B)V"))
     }
 
     #[test]

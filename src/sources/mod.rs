@@ -1,0 +1,180 @@
+//! Finds the source file of a class, for reports. Nothing is searched until a report asks.
+//!
+//! The order is: the configured roots, the folders above the input, the other modules of its
+//! project, its `-sources.jar`, and the project of the working folder.
+
+mod layout;
+mod root;
+
+use std::env;
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::classfile::{ClassFile, text};
+use crate::config::Config;
+use root::Root;
+
+/// A class file can name any file as its source. Only these kinds are shown.
+const EXTENSIONS: [&str; 9] = [
+    "java", "kt", "kts", "scala", "sc", "groovy", "clj", "cljc", "aj",
+];
+
+/// A source file that was found.
+pub struct Source {
+    /// For people: relative to the working folder if it lies below it.
+    pub name: String,
+    /// For CI services: relative to the top of the repository, with slashes. None for a file
+    /// outside it or in an archive.
+    pub repository_path: Option<String>,
+    /// With `\n` for every line's end.
+    pub text: String,
+}
+
+/// The path of a class's source below its source root: `com/acme/Job.java`.
+pub fn source_name(class: &ClassFile) -> String {
+    let name = text(class.name);
+    let (package, simple_name) = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
+    let declared = class.source_file().map(text);
+    // Obfuscators leave a word such as "SourceFile" there.
+    match declared
+        .as_deref()
+        .and_then(|path| path.rsplit(['/', '\\']).next())
+    {
+        Some(file_name) if file_name.contains('.') => format!("{package}{file_name}"),
+        _ => {
+            let outermost = simple_name.split('$').find(|part| !part.is_empty());
+            format!("{package}{}.java", outermost.unwrap_or(simple_name))
+        }
+    }
+}
+
+/// Why a path is looked at; the key under which its roots are remembered.
+#[derive(PartialEq, Eq, Hash)]
+enum Place {
+    Configured,
+    Module(PathBuf),
+    ProjectOf(PathBuf),
+    SourcesJarOf(PathBuf),
+}
+
+pub struct Sources {
+    configured: Vec<PathBuf>,
+    working_folder: PathBuf,
+    roots: FxHashMap<Place, Rc<[Root]>>,
+    /// Findings come class by class, so one answer is worth remembering.
+    last: Option<(PathBuf, String, Option<Arc<Source>>)>,
+}
+
+impl Sources {
+    pub fn new(config: &Config) -> Self {
+        Self {
+            configured: config.source_roots.clone(),
+            working_folder: env::current_dir().unwrap_or_default(),
+            roots: FxHashMap::default(),
+            last: None,
+        }
+    }
+
+    /// The source called `source_name` of a class that was read from the file `input`.
+    pub fn find(&mut self, input: &Path, source_name: &str) -> Option<Arc<Source>> {
+        if let Some((file, name, source)) = &self.last
+            && (file.as_path(), name.as_str()) == (input, source_name)
+        {
+            return source.clone();
+        }
+        let source = self.search(input, source_name).map(Arc::new);
+        self.last = Some((input.to_owned(), source_name.to_owned(), source.clone()));
+        source
+    }
+
+    fn search(&mut self, input: &Path, source_name: &str) -> Option<Source> {
+        let wanted = Path::new(source_name);
+        let stays_below = wanted
+            .components()
+            .all(|it| matches!(it, Component::Normal(_)));
+        if !stays_below || !EXTENSIONS.contains(&wanted.extension()?.to_str()?) {
+            return None;
+        }
+        let input = input.canonicalize().ok()?;
+        let top = layout::repository(&input).unwrap_or(Path::new(""));
+        let above = input
+            .ancestors()
+            .skip(1)
+            .take_while(|it| it.starts_with(top));
+        let project = |path| layout::project(path).map(|it| Place::ProjectOf(it.to_owned()));
+        let places: Vec<_> = [Place::Configured, Place::Module(input.with_extension(""))]
+            .into_iter()
+            .chain(above.map(|folder| Place::Module(folder.to_owned())))
+            .chain(project(&input))
+            .chain([Place::SourcesJarOf(input.clone())])
+            .chain([Place::Module(self.working_folder.clone())])
+            .chain(project(&self.working_folder))
+            .collect();
+        places.into_iter().find_map(|place| {
+            let roots = self.roots(place);
+            (roots.iter()).find_map(|root| Some(self.source(root, root.find(source_name)?)))
+        })
+    }
+
+    fn roots(&mut self, place: Place) -> Rc<[Root]> {
+        let open = |paths: Vec<PathBuf>| {
+            let real = paths
+                .into_iter()
+                .filter_map(|path| path.canonicalize().ok());
+            real.filter_map(Root::of_sources)
+        };
+        let roots = self
+            .roots
+            .entry(place)
+            .or_insert_with_key(|place| match place {
+                Place::Configured => open(self.configured.clone()).collect(),
+                Place::Module(folder) => {
+                    let plain = [folder.join("src"), folder.clone()].map(Root::folder);
+                    open(layout::source_sets(folder)).chain(plain).collect()
+                }
+                Place::ProjectOf(top) => open(layout::all_source_sets(top)).collect(),
+                Place::SourcesJarOf(input) => {
+                    open(Vec::from_iter(layout::sources_jar(input))).collect()
+                }
+            });
+        roots.clone()
+    }
+
+    fn source(&self, root: &Root, (inner, text): (String, String)) -> Source {
+        let here = &self.working_folder;
+        let shown =
+            |path: &Path| relative(path, here).unwrap_or_else(|| path.display().to_string());
+        if root.is_archive() {
+            let name = format!("{}!/{inner}", shown(&root.path));
+            return Source {
+                name,
+                repository_path: None,
+                text,
+            };
+        }
+        let path = root.path.join(inner);
+        // A submodule's paths count from the outer repository, if that is where the user stands.
+        let tops = [
+            layout::repository(here),
+            layout::repository(&path),
+            Some(here),
+            layout::project(&path),
+        ];
+        let repository_path = tops.into_iter().find_map(|top| relative(&path, top?));
+        Source {
+            name: shown(&path),
+            repository_path,
+            text,
+        }
+    }
+}
+
+/// `path` from `base` down, with slashes on every system.
+fn relative(path: &Path, base: &Path) -> Option<String> {
+    let parts = path.strip_prefix(base).ok()?.iter();
+    let parts: Vec<_> = parts.map(|part| part.to_string_lossy()).collect();
+    Some(parts.join("/"))
+}
