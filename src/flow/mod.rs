@@ -1,1 +1,147 @@
+//! What is true at each instruction of one method: its graph, one solver, and small analyses.
+//!
+//! Every fact is about the moment just *before* an instruction runs.
 
+mod cfg;
+mod depths;
+mod liveness;
+mod roots;
+mod solver;
+mod untouchable;
+mod variables;
+
+pub use cfg::{Block, BlockId, Cfg, Edge};
+pub use depths::stack_depths;
+pub use roots::{RootState, Roots, unite};
+pub use solver::{Forward, Solution, solve};
+pub use untouchable::{Untouchable, Untouchables};
+pub use variables::{Definition, VarId, Variable, Variables};
+
+use crate::classfile::{ClassFile, Code, Insn, InsnId, Malformed, Member, Op, Pool};
+
+/// Bounds the edges of a graph times the slots of its frame, which is what an analysis costs.
+/// The largest methods of real compilers are a thousand times below it.
+const MAX_WORK: usize = 1 << 27;
+
+/// A method's code, graph and variables.
+pub struct Flow<'a> {
+    pub code: Code<'a>,
+    pub cfg: Cfg,
+    pub variables: Variables,
+    /// The slots taken by `this` and the parameters.
+    pub parameter_slots: u16,
+}
+
+impl<'a> Flow<'a> {
+    /// None for a native or abstract method.
+    pub fn new(class: &ClassFile<'a>, method: &Member<'a>) -> Result<Option<Self>, Malformed> {
+        let analyse = |code| Self::of(Code::decode(code, &class.pool)?, method);
+        method.code.map(analyse).transpose()
+    }
+
+    /// Analyses `code` as the body of `method`.
+    pub fn of(code: Code<'a>, method: &Member) -> Result<Self, Malformed> {
+        let parameter_slots = method.parameter_slots();
+        if parameter_slots > code.max_locals {
+            return Err(Malformed::Invalid("max_locals: the parameters do not fit"));
+        }
+        let cfg = Cfg::new(&code)?;
+        let locals = code.insns.iter().filter_map(Insn::local_variable);
+        let slots = locals
+            .map(|(kind, slot)| slot.span(kind).end)
+            .fold(parameter_slots.into(), usize::max);
+        if (cfg.graph.node_count() + cfg.graph.edge_count()) * slots > MAX_WORK {
+            return Err(Malformed::PastLimit("a method's jumps times its slots"));
+        }
+        let variables = Variables::new(&code, &cfg, method, slots)?;
+        Ok(Self {
+            code,
+            cfg,
+            variables,
+            parameter_slots,
+        })
+    }
+
+    /// Which slots the interpreter takes for roots, and what they may hold.
+    pub fn roots(&self) -> Roots<'_> {
+        Roots::new(self)
+    }
+
+    /// The fewest slots that renumbering alone could reach: the most that are live at once.
+    pub fn min_locals(&self, reuse_parameters: bool) -> u16 {
+        let reserved = if reuse_parameters {
+            0
+        } else {
+            self.parameter_slots
+        };
+        let movable = self
+            .variables
+            .iter()
+            .filter(|(_, variable)| variable.slot.0 >= reserved);
+        let live = self
+            .pressure(movable.map(|(_, variable)| (&variable.ranges[..], variable.kind.words())));
+        let most = live.into_iter().max().unwrap_or(0) + i32::from(reserved);
+        (most.min(self.code.max_locals.into()) as u16).max(self.parameter_slots)
+    }
+
+    /// For each instruction, the sum of the weights whose ranges cover it.
+    pub fn pressure<'r>(
+        &self,
+        weighted: impl Iterator<Item = (&'r [std::ops::Range<InsnId>], u16)>,
+    ) -> Vec<i32> {
+        let mut pressure = vec![0; self.code.insns.len() + 1];
+        for (ranges, weight) in weighted {
+            for range in ranges {
+                pressure[range.start.index()] += i32::from(weight);
+                pressure[range.end.index()] -= i32::from(weight);
+            }
+        }
+        let mut sum = 0;
+        for change in &mut pressure {
+            sum += *change;
+            *change = sum;
+        }
+        pressure
+    }
+
+    /// Whether the collector's view of the frame can matter here: the instruction calls,
+    /// allocates, blocks, may initialise a class, or closes a loop.
+    #[inline]
+    pub fn may_collect(&self, id: InsnId, pool: &Pool) -> bool {
+        let insn = &self.code[id];
+        match insn.op {
+            Op::Invoke(..)
+            | Op::New(_)
+            | Op::NewArray(_)
+            | Op::NewReferenceArray(_)
+            | Op::NewMultiArray(..)
+            | Op::GetStatic(_)
+            | Op::PutStatic(_)
+            | Op::MonitorEnter => true,
+            Op::Ldc(index) => pool.dynamic(index).is_ok(),
+            Op::If(_) | Op::Goto(_) | Op::Switch(_) => {
+                self.code.targets(insn).any(|target| target <= id)
+            }
+            Op::Nop
+            | Op::Null
+            | Op::Number(..)
+            | Op::Load(..)
+            | Op::Store(..)
+            | Op::Increment(..)
+            | Op::Shuffle(_)
+            | Op::Compute
+            | Op::Jsr(_)
+            | Op::Ret(_)
+            | Op::Return(_)
+            | Op::Throw
+            | Op::GetField(_)
+            | Op::PutField(_)
+            | Op::ArrayLength
+            | Op::ArrayLoad(_)
+            | Op::ArrayStore(_)
+            | Op::CheckCast(_)
+            | Op::InstanceOf(_)
+            | Op::MonitorExit => false,
+        }
+    }
+}

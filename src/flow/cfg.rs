@@ -1,0 +1,195 @@
+//! The control-flow graph of one method.
+//!
+//! Blocks are numbered in the order of the code, and block 0 is the entry. A block also ends where
+//! a protected range starts or ends, so all its instructions have the same handlers.
+
+use std::ops::Range;
+
+use petgraph::Direction::{Incoming, Outgoing};
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::EdgeRef;
+
+use crate::classfile::{Code, InsnId, Malformed, Op};
+
+/// Only handlers and subroutines can make more edges than a method has bytes.
+const MAX_EDGES: usize = 1 << 23;
+
+pub type BlockId = NodeIndex;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Block {
+    pub start: InsnId,
+    pub end: InsnId,
+}
+
+impl Block {
+    pub fn last(self) -> InsnId {
+        InsnId(self.end.0 - 1)
+    }
+
+    pub fn insns(self) -> impl DoubleEndedIterator<Item = InsnId> {
+        (self.start.0..self.end.0).map(InsnId)
+    }
+
+    pub fn range(self) -> Range<InsnId> {
+        self.start..self.end
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge {
+    /// On to the next instruction.
+    Next,
+    Jump,
+    /// From any instruction of the block to a handler.
+    Unwind,
+    /// To a handler behind one that catches everything. Only the verifier follows it.
+    Shadowed,
+}
+
+impl Edge {
+    pub fn is_exceptional(self) -> bool {
+        matches!(self, Self::Unwind | Self::Shadowed)
+    }
+}
+
+pub struct Cfg {
+    pub graph: DiGraph<Block, Edge>,
+    block_of: Vec<u16>,
+}
+
+impl std::ops::Index<BlockId> for Cfg {
+    type Output = Block;
+
+    fn index(&self, id: BlockId) -> &Block {
+        &self.graph[id]
+    }
+}
+
+impl Cfg {
+    pub fn new(code: &Code) -> Result<Self, Malformed> {
+        let mut cfg = Self::without_edges(code);
+        let returns: Vec<_> = code
+            .iter()
+            .filter_map(|(id, insn)| match insn.op {
+                Op::Jsr(subroutine) if id.next() < code.end() => {
+                    Some((code[subroutine].op, id.next()))
+                }
+                _ => None,
+            })
+            .collect();
+        for from in cfg.blocks() {
+            let block = cfg[from];
+            let last = &code[block.last()];
+            if last.falls_through() && block.end < code.end() {
+                cfg.link(from, block.end, Edge::Next)?;
+            }
+            for target in code.targets(last) {
+                cfg.link(from, target, Edge::Jump)?;
+            }
+            if let Op::Ret(slot) = last.op {
+                // A subroutine that starts by storing its return address elsewhere is not this one.
+                for &(first, site) in &returns {
+                    if !matches!(first, Op::Store(_, other) if other != slot) {
+                        cfg.link(from, site, Edge::Jump)?;
+                    }
+                }
+            }
+        }
+        cfg.link_handlers(code)?;
+        Ok(cfg)
+    }
+
+    fn without_edges(code: &Code) -> Self {
+        // First marks each block's first instruction, then numbers the blocks in place.
+        let mut block_of = vec![0u16; code.insns.len() + 1];
+        let mut starts = 1;
+        let mut mark = |id: InsnId| {
+            block_of[id.index()] = 1;
+            starts += 1;
+        };
+        for (id, insn) in code.iter() {
+            if !insn.falls_through() || matches!(insn.op, Op::If(_)) {
+                mark(id.next());
+                code.targets(insn).for_each(&mut mark);
+            }
+        }
+        for handler in &code.handlers {
+            [handler.range.start, handler.range.end, handler.target]
+                .into_iter()
+                .for_each(&mut mark);
+        }
+        mark(code.end());
+        let mut graph = DiGraph::with_capacity(starts, starts);
+        let mut start = InsnId(0);
+        for (id, _) in code.iter() {
+            block_of[id.index()] = graph.node_count() as u16;
+            if block_of[id.index() + 1] == 1 {
+                graph.add_node(Block {
+                    start,
+                    end: id.next(),
+                });
+                start = id.next();
+            }
+        }
+        Self { graph, block_of }
+    }
+
+    fn link_handlers(&mut self, code: &Code) -> Result<(), Malformed> {
+        if code.handlers.is_empty() {
+            return Ok(());
+        }
+        let mut caught = vec![false; self.graph.node_count()];
+        for handler in &code.handlers {
+            let last = InsnId(handler.range.end.0 - 1);
+            for block in self.block_of(handler.range.start).index()..=self.block_of(last).index() {
+                let edge = if caught[block] {
+                    Edge::Shadowed
+                } else {
+                    Edge::Unwind
+                };
+                self.link(BlockId::new(block), handler.target, edge)?;
+                caught[block] |= handler.catches.is_none();
+            }
+        }
+        Ok(())
+    }
+
+    fn link(&mut self, from: BlockId, to: InsnId, edge: Edge) -> Result<(), Malformed> {
+        if self.graph.edge_count() >= MAX_EDGES {
+            return Err(Malformed::PastLimit("the edges of a method's graph"));
+        }
+        self.graph.add_edge(from, self.block_of(to), edge);
+        Ok(())
+    }
+
+    /// All blocks, in the order of the code.
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
+        self.graph.node_indices()
+    }
+
+    #[inline]
+    pub fn block_of(&self, id: InsnId) -> BlockId {
+        BlockId::new(self.block_of[id.index()].into())
+    }
+
+    #[inline]
+    pub fn successors(&self, block: BlockId) -> impl Iterator<Item = (BlockId, Edge)> {
+        self.graph
+            .edges_directed(block, Outgoing)
+            .map(|edge| (edge.target(), *edge.weight()))
+    }
+
+    #[inline]
+    pub fn predecessors(&self, block: BlockId) -> impl Iterator<Item = (BlockId, Edge)> {
+        self.graph
+            .edges_directed(block, Incoming)
+            .map(|edge| (edge.source(), *edge.weight()))
+    }
+
+    /// Whether `id` is the first instruction of its block.
+    #[inline]
+    pub fn starts_block(&self, id: InsnId) -> bool {
+        self[self.block_of(id)].start == id
+    }
+}

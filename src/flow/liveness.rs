@@ -1,0 +1,67 @@
+//! Which slots may still be read.
+//!
+//! A two-slot value counts by its first slot. `iinc` alone keeps nothing alive. Every instruction
+//! of a protected range flows to every handler that covers it, since the verifier sees it so, and
+//! for the same reason unreachable code is analysed like any other.
+
+use fixedbitset::FixedBitSet;
+
+use super::solver::sweep;
+use super::{BlockId, Cfg};
+use crate::classfile::{Code, Op};
+
+pub(super) struct MaybeLiveSlots {
+    on_entry: Vec<FixedBitSet>,
+}
+
+impl MaybeLiveSlots {
+    pub fn new(code: &Code, cfg: &Cfg, slots: usize) -> Self {
+        let (mut live, mut in_handlers) = (
+            FixedBitSet::with_capacity(slots),
+            FixedBitSet::with_capacity(slots),
+        );
+        let mut this = Self {
+            on_entry: vec![live.clone(); cfg.graph.node_count()],
+        };
+        sweep(cfg, true, |block, revisit| {
+            this.on_exit(cfg, block, &mut live, &mut in_handlers);
+            for id in cfg[block].insns().rev() {
+                match code[id].op {
+                    Op::Load(_, slot) | Op::Ret(slot) => live.insert(slot.index()),
+                    Op::Store(_, slot) => live.remove(slot.index()),
+                    _ => {}
+                }
+            }
+            live.union_with(&in_handlers);
+            if live != this.on_entry[block.index()] {
+                std::mem::swap(&mut live, &mut this.on_entry[block.index()]);
+                cfg.predecessors(block).for_each(|(from, _)| revisit(from));
+            }
+        });
+        this
+    }
+
+    pub fn on_entry(&self, block: BlockId) -> &FixedBitSet {
+        &self.on_entry[block.index()]
+    }
+
+    /// Fills in what is live when `block` ends normally, and what its handlers read.
+    pub fn on_exit(
+        &self,
+        cfg: &Cfg,
+        block: BlockId,
+        live: &mut FixedBitSet,
+        in_handlers: &mut FixedBitSet,
+    ) {
+        live.clear();
+        in_handlers.clear();
+        for (to, edge) in cfg.successors(block) {
+            let set = if edge.is_exceptional() {
+                &mut *in_handlers
+            } else {
+                &mut *live
+            };
+            set.union_with(self.on_entry(to));
+        }
+    }
+}

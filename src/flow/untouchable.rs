@@ -1,0 +1,129 @@
+//! The methods that a rewrite leaves alone, whatever it could gain.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::classfile::{
+    AnnotationValue, ClassFile, Code, Member, NEWEST_VERSION, Op, unknown_attribute,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Untouchable {
+    FutureVersion,
+    UnknownAttribute,
+    Subroutines,
+    KotlinInline,
+    Advice,
+    Mixin,
+}
+
+impl fmt::Display for Untouchable {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::FutureVersion => "its class version is newer than slotwise knows",
+            Self::UnknownAttribute => "its code has an unknown attribute",
+            Self::Subroutines => "it uses jsr and ret",
+            Self::KotlinInline => "the Kotlin compiler inlines it",
+            Self::Advice => "Byte Buddy uses it as advice",
+            Self::Mixin => "its class is a Mixin",
+        })
+    }
+}
+
+/// Matched by their ends, so that shaded copies count.
+const MIXIN: &[u8] = b"/asm/mixin/Mixin;";
+const ADVICE: [&[u8]; 2] = [b"/Advice$OnMethodEnter;", b"/Advice$OnMethodExit;"];
+const KOTLIN_METADATA: &[u8] = b"kotlin/Metadata;";
+const KOTLIN_INLINE_ONLY: &[u8] = b"kotlin/internal/InlineOnly;";
+
+/// In `Metadata.xi`: the class is declared in an inline function, and is copied with it.
+const IN_INLINE_SCOPE: i32 = 1 << 7;
+/// An inline function declares a variable of this prefix and its own name.
+const INLINE_MARKER: &[u8] = b"$i$f$";
+
+/// Answers for the methods of one class.
+pub struct Untouchables<'c> {
+    class: &'c ClassFile<'c>,
+    whole_class: Option<Untouchable>,
+    is_kotlin: bool,
+}
+
+impl<'c> Untouchables<'c> {
+    pub fn new(class: &'c ClassFile<'c>) -> Self {
+        let annotations = class.attributes.annotations(&class.pool);
+        let find = |name| {
+            annotations
+                .iter()
+                .find(|annotation| annotation.descriptor.ends_with(name))
+        };
+        let kotlin = find(KOTLIN_METADATA);
+        let mut metadata = kotlin.iter().flat_map(|annotation| &annotation.values);
+        let whole_class = if class.version > NEWEST_VERSION {
+            Some(Untouchable::FutureVersion)
+        } else if find(MIXIN).is_some() {
+            Some(Untouchable::Mixin)
+        } else if metadata.any(|value| matches!(value, (b"xi", AnnotationValue::Int(flags)) if flags & IN_INLINE_SCOPE != 0)) {
+            Some(Untouchable::KotlinInline)
+        } else {
+            None
+        };
+        Self {
+            class,
+            whole_class,
+            is_kotlin: kotlin.is_some(),
+        }
+    }
+
+    /// The reason that holds for every method of the class, even one that cannot be decoded.
+    pub fn whole_class(&self) -> Option<Untouchable> {
+        self.whole_class
+    }
+
+    pub fn reason(&self, method: &Member<'c>, code: &Code) -> Option<Untouchable> {
+        let pool = &self.class.pool;
+        let annotations = method.attributes.annotations(pool);
+        let annotated = |name| {
+            annotations
+                .iter()
+                .any(|annotation| annotation.descriptor.ends_with(name))
+        };
+        if self.whole_class.is_some() {
+            self.whole_class
+        } else if unknown_attribute(code, pool).is_some() {
+            Some(Untouchable::UnknownAttribute)
+        } else if code
+            .insns
+            .iter()
+            .any(|insn| matches!(insn.op, Op::Jsr(_) | Op::Ret(_)))
+        {
+            Some(Untouchable::Subroutines)
+        } else if ADVICE.into_iter().any(annotated) {
+            Some(Untouchable::Advice)
+        } else if self.is_kotlin
+            && (annotated(KOTLIN_INLINE_ONLY) || self.is_kotlin_inline(method, code))
+        {
+            Some(Untouchable::KotlinInline)
+        } else {
+            None
+        }
+    }
+
+    fn is_kotlin_inline(&self, method: &Member, code: &Code) -> bool {
+        let pool = &self.class.pool;
+        // The compiler adds suffixes: `$default`, `$module`, `-hash`.
+        let names_this_method = |marked: &[u8]| {
+            matches!(
+                method.name.strip_prefix(marked),
+                Some([] | [b'$' | b'-', ..])
+            )
+        };
+        method.name.ends_with(b"$$forInline")
+            || code.local_variables(pool).iter().any(|variable| {
+                let name = pool.utf8(variable.name).unwrap_or_default();
+                name.strip_prefix(INLINE_MARKER)
+                    .is_some_and(names_this_method)
+            })
+    }
+}

@@ -1,0 +1,328 @@
+//! Variables: definitions joined by the uses that they reach.
+//!
+//! One slot can hold several variables, and one source name can be several. A store that nothing
+//! reads is a variable of its own, with no range. Variables are numbered by slot, so the variables
+//! of one slot are consecutive.
+
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+use petgraph::unionfind::UnionFind;
+use smallvec::SmallVec;
+
+use super::liveness::MaybeLiveSlots;
+use super::{Cfg, Edge};
+use crate::classfile::{Code, InsnId, Kind, Malformed, Member, Op, Slot};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VarId(u32);
+
+impl VarId {
+    pub fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Definition {
+    /// `this` or a parameter, as the caller passed it.
+    Parameter,
+    Store(InsnId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub slot: Slot,
+    pub kind: Kind,
+    /// These three are in the order of the code.
+    pub definitions: SmallVec<[Definition; 4]>,
+    /// Loads, `ret`, and `iinc` where the result is read.
+    pub uses: SmallVec<[InsnId; 8]>,
+    /// The instructions before which it is live.
+    pub ranges: SmallVec<[Range<InsnId>; 4]>,
+}
+
+impl Variable {
+    pub fn is_parameter(&self) -> bool {
+        self.definitions.first() == Some(&Definition::Parameter)
+    }
+
+    pub fn stores(&self) -> impl Iterator<Item = InsnId> {
+        self.definitions
+            .iter()
+            .filter_map(|definition| match definition {
+                Definition::Parameter => None,
+                Definition::Store(id) => Some(*id),
+            })
+    }
+
+    pub fn is_live(&self, id: InsnId) -> bool {
+        let candidate = self.ranges.partition_point(|range| range.end <= id);
+        self.ranges
+            .get(candidate)
+            .is_some_and(|range| range.start <= id)
+    }
+}
+
+pub struct Variables {
+    all: Vec<Variable>,
+    /// Where the variables of each slot start in `all`, and where the last slot's end.
+    slot_starts: Vec<u32>,
+    of_insn: Vec<Option<VarId>>,
+    pieces: Pieces,
+}
+
+impl std::ops::Index<VarId> for Variables {
+    type Output = Variable;
+
+    #[inline]
+    fn index(&self, id: VarId) -> &Variable {
+        &self.all[id.index()]
+    }
+}
+
+impl Variables {
+    pub(super) fn new(
+        code: &Code,
+        cfg: &Cfg,
+        method: &Member,
+        slots: usize,
+    ) -> Result<Self, Malformed> {
+        let live = MaybeLiveSlots::new(code, cfg, slots);
+        let mut pieces = Pieces::cut(code, cfg, &live, method, slots);
+        let mut joined = pieces.join(cfg, &live);
+
+        let mut all: Vec<Variable> = Vec::with_capacity(pieces.all.len());
+        let mut slot_starts = Vec::with_capacity(slots + 1);
+        let mut of_leader = vec![None; pieces.all.len()];
+        for (index, piece) in pieces.all.iter_mut().enumerate() {
+            slot_starts.resize(piece.slot.index() + 1, all.len() as u32);
+            piece.variable =
+                *of_leader[joined.find_mut(index as u32) as usize].get_or_insert_with(|| {
+                    all.push(Variable {
+                        slot: piece.slot,
+                        kind: Kind::Int,
+                        definitions: SmallVec::new(),
+                        uses: SmallVec::new(),
+                        ranges: SmallVec::new(),
+                    });
+                    VarId::new(all.len() - 1)
+                });
+            let ranges = &mut all[piece.variable.index()].ranges;
+            match ranges.last_mut() {
+                Some(last) if last.end == piece.range.start => last.end = piece.range.end,
+                _ if piece.range.is_empty() => {}
+                _ => ranges.push(piece.range.clone()),
+            }
+        }
+        slot_starts.resize(slots + 1, all.len() as u32);
+        let mut this = Self {
+            all,
+            slot_starts,
+            of_insn: vec![None; code.insns.len()],
+            pieces,
+        };
+        this.collect_accesses(code, method)?;
+        Ok(this)
+    }
+
+    fn collect_accesses(&mut self, code: &Code, method: &Member) -> Result<(), Malformed> {
+        for (slot, kind) in method.parameters() {
+            let variable = &mut self.all[self.slot_starts[slot.index()] as usize];
+            variable.kind = kind;
+            variable.definitions.push(Definition::Parameter);
+        }
+        for (id, insn) in code.iter() {
+            let Some((kind, slot)) = insn.local_variable() else {
+                continue;
+            };
+            let is_store = matches!(insn.op, Op::Store(..));
+            let piece = if is_store {
+                self.pieces.starting_by(slot, id.next())
+            } else {
+                self.pieces.covering(slot, id)
+            };
+            let Some(piece) = piece else { continue };
+            let owner = self.pieces.all[piece].variable;
+            self.of_insn[id.index()] = Some(owner);
+            let variable = &mut self.all[owner.index()];
+            if variable.kind != kind
+                && !(variable.definitions.is_empty() && variable.uses.is_empty())
+            {
+                return Err(Malformed::Invalid("code: a slot is read as the wrong type"));
+            }
+            variable.kind = kind;
+            if is_store {
+                variable.definitions.push(Definition::Store(id));
+            } else {
+                variable.uses.push(id);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    /// One more than the highest slot that the code or the parameters use.
+    pub fn slots(&self) -> usize {
+        self.slot_starts.len() - 1
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (VarId, &Variable)> {
+        self.all
+            .iter()
+            .enumerate()
+            .map(|(index, variable)| (VarId::new(index), variable))
+    }
+
+    /// The variable that an instruction reads or writes; none for an `iinc` of a dead slot.
+    #[inline]
+    pub fn of(&self, id: InsnId) -> Option<VarId> {
+        self.of_insn[id.index()]
+    }
+
+    /// The indexes of the variables whose first slot is one of `slots`.
+    #[inline]
+    pub fn in_slots(&self, slots: Range<usize>) -> Range<usize> {
+        let start = |slot: usize| self.slot_starts[slot.min(self.slots())] as usize;
+        start(slots.start)..start(slots.end)
+    }
+
+    /// The variable that is live in `slot` before `id`.
+    #[inline]
+    pub fn live_in(&self, slot: Slot, id: InsnId) -> Option<VarId> {
+        let piece = (slot.index() < self.slots()).then(|| self.pieces.covering(slot, id))??;
+        Some(self.pieces.all[piece].variable)
+    }
+}
+
+/// A run of consecutive instructions over which a slot stays live, and so holds one variable.
+struct Piece {
+    slot: Slot,
+    range: Range<InsnId>,
+    variable: VarId,
+}
+
+/// All pieces, by slot and then in the order of the code.
+struct Pieces {
+    all: Vec<Piece>,
+    slot_starts: Vec<u32>,
+}
+
+impl Pieces {
+    /// Walks the code backwards, opening a piece at a last use and closing it at a store or after
+    /// an instruction that does not fall through.
+    fn cut(code: &Code, cfg: &Cfg, live: &MaybeLiveSlots, method: &Member, slots: usize) -> Self {
+        let mut all = Vec::with_capacity(2 * slots + 8);
+        let mut close = |slot: usize, start: InsnId, end: Option<InsnId>| {
+            all.push(Piece {
+                slot: Slot(slot as u16),
+                range: start..end.unwrap_or(start),
+                variable: VarId(0),
+            });
+        };
+        let mut open_until: Vec<Option<InsnId>> = vec![None; slots];
+        let (mut on_exit, mut in_handlers) = (
+            FixedBitSet::with_capacity(slots),
+            FixedBitSet::with_capacity(slots),
+        );
+        for id in cfg.blocks().rev() {
+            let block = cfg[id];
+            if block.end < code.end() && !code[block.last()].falls_through() {
+                for slot in live.on_entry(cfg.block_of(block.end)).ones() {
+                    close(slot, block.end, open_until[slot].take());
+                }
+            }
+            live.on_exit(cfg, id, &mut on_exit, &mut in_handlers);
+            for slot in on_exit.ones() {
+                open_until[slot].get_or_insert(block.end);
+            }
+            for id in block.insns().rev() {
+                match code[id].op {
+                    Op::Load(_, slot) | Op::Ret(slot) => {
+                        drop(open_until[slot.index()].get_or_insert(id.next()))
+                    }
+                    Op::Store(_, slot) => {
+                        close(slot.index(), id.next(), open_until[slot.index()].take());
+                        open_until[slot.index()] =
+                            in_handlers.contains(slot.index()).then_some(id.next());
+                    }
+                    _ => {}
+                }
+                if id == block.last() {
+                    for slot in in_handlers.ones() {
+                        open_until[slot].get_or_insert(block.end);
+                    }
+                }
+            }
+        }
+        for (slot, _) in method.parameters() {
+            open_until[slot.index()].get_or_insert(InsnId(0));
+        }
+        for (slot, end) in open_until
+            .into_iter()
+            .enumerate()
+            .filter(|(_, end)| end.is_some())
+        {
+            close(slot, InsnId(0), end);
+        }
+        all.reverse();
+        all.sort_by_key(|piece| piece.slot);
+        let mut slot_starts = Vec::with_capacity(slots + 1);
+        for (index, piece) in all.iter().enumerate() {
+            slot_starts.resize(piece.slot.index() + 1, index as u32);
+        }
+        slot_starts.resize(slots + 1, all.len() as u32);
+        Self { all, slot_starts }
+    }
+
+    /// Joins the pieces at the two ends of each jump and exception edge.
+    fn join(&self, cfg: &Cfg, live: &MaybeLiveSlots) -> UnionFind<u32> {
+        let mut joined = UnionFind::new(self.all.len());
+        for from in cfg.blocks() {
+            for (to, edge) in cfg.successors(from).filter(|&(_, edge)| edge != Edge::Next) {
+                let first = if edge.is_exceptional() {
+                    cfg[from].start
+                } else {
+                    cfg[from].last()
+                };
+                for slot in live.on_entry(to).ones().map(|slot| Slot(slot as u16)) {
+                    let ends = (
+                        self.covering(slot, first),
+                        self.covering(slot, cfg[from].last()),
+                        self.covering(slot, cfg[to].start),
+                    );
+                    if let (Some(first), Some(last), Some(target)) = ends {
+                        for piece in first..=last {
+                            joined.union(piece as u32, target as u32);
+                        }
+                    }
+                }
+            }
+        }
+        joined
+    }
+
+    /// The last piece of `slot` that starts at or before `id`.
+    #[inline]
+    fn starting_by(&self, slot: Slot, id: InsnId) -> Option<usize> {
+        let (start, end) = (
+            self.slot_starts[slot.index()] as usize,
+            self.slot_starts[slot.index() + 1] as usize,
+        );
+        let count = self.all[start..end].partition_point(|piece| piece.range.start <= id);
+        Some(start + count.checked_sub(1)?)
+    }
+
+    #[inline]
+    fn covering(&self, slot: Slot, id: InsnId) -> Option<usize> {
+        self.starting_by(slot, id)
+            .filter(|&piece| id < self.all[piece].range.end)
+    }
+}
