@@ -8,6 +8,8 @@ mod destination;
 mod inputs;
 mod kind;
 mod limits;
+mod modules;
+mod outcome;
 mod output;
 mod problem;
 mod region;
@@ -21,7 +23,8 @@ mod zip;
 
 pub use destination::Destination;
 pub use inputs::{ClassId, Inputs};
+pub use outcome::{Rewritten, Seal, Sealed};
 pub use problem::{Cause, Location, Problem};
 pub use resources::Resources;
-pub use rewrite::{Rewritten, Seal, Sealed, Signatures};
+pub use rewrite::Signatures;
 pub use zip::Buffers;

@@ -42,7 +42,10 @@ impl<'a> Output<'a> {
             (None, Target::Original(_)) => return Ok(()),
             (None, Target::Copy { .. }) => {
                 let mut staged = self.target.stage()?;
-                io::copy(&mut File::open(same)?, staged.file())?;
+                let mut source = File::open(same)?;
+                io::copy(&mut source, staged.file())?;
+                // Clojure, for one, compares the times of a class and its source.
+                staged.file().set_modified(source.metadata()?.modified()?)?;
                 staged
             }
         };

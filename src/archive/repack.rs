@@ -8,10 +8,10 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 
 use super::inputs::CLASSES_PER_TASK;
-use super::rewrite::{ClassEdit, Pass, Rewritten, Seal};
+use super::rewrite::{ClassEdit, Pass};
 use super::tree::Archive;
 use super::zip::{Edit, Splicer};
-use super::{Buffers, ClassId};
+use super::{Buffers, ClassId, Rewritten};
 
 /// The inflated size of one batch, for each thread.
 const BATCH_BYTES: u64 = 8 << 20;
@@ -110,7 +110,7 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
             }
             Member::Class(id) => self.edit_class(id, buffers),
             Member::Archive(nested, first_class) => match self.seal(nested) {
-                Some(seal) => (None, Seal::report(seal, nested.location.clone())),
+                Some(seal) => (None, Rewritten::sealed(nested.location.clone(), seal)),
                 None => {
                     let mut content = Vec::new();
                     let report = self.repack(nested, first_class, Vec::new(), &mut content)?;

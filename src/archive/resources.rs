@@ -5,7 +5,6 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::region::Region;
 use super::zip::Zip;
 use super::{Buffers, Cause, Location, Problem};
 
@@ -18,7 +17,7 @@ pub struct Resources {
 impl Resources {
     pub fn open(path: &Path) -> Result<Self, Problem> {
         let location = Location::file(path);
-        let open = || -> Result<Zip, Cause> { Zip::open(Region::map(&File::open(path)?)?) };
+        let open = || -> Result<Zip, Cause> { Zip::map(&File::open(path)?) };
         let zip = open().map_err(|cause| location.clone().problem(cause))?;
         let indexes = zip
             .entries()

@@ -1,6 +1,5 @@
 //! Passes every class of one input through an edit, and writes each file to its destination.
 
-use std::fmt;
 use std::io::{self, Write};
 use std::marker::PhantomData;
 
@@ -8,10 +7,13 @@ use rayon::prelude::*;
 
 use super::destination::OutputPath;
 use super::inputs::{Content, InputFile};
+use super::modules::Hashes;
 use super::output::{Output, Target};
 use super::tree::Archive;
 use super::walk::Root;
-use super::{Buffers, Cause, ClassId, Destination, Inputs, Location, Problem, signature};
+use super::{
+    Buffers, Cause, ClassId, Destination, Inputs, Location, Problem, Rewritten, Seal, signature,
+};
 
 /// Takes a class's bytes. Gives its new bytes, if it changes, and anything worth reporting.
 pub trait ClassEdit<T>: Fn(ClassId, &[u8]) -> (Option<Vec<u8>>, T) + Sync {}
@@ -25,38 +27,11 @@ pub enum Signatures {
     Strip,
 }
 
-/// What a rewrite did.
-pub struct Rewritten<T> {
-    /// What the edit said of each class that it was given, by ascending id.
-    pub results: Vec<(ClassId, T)>,
-    /// What was copied unchanged because it is damaged, beyond [`Inputs::problems`].
-    pub problems: Vec<Problem>,
-    /// What was copied unchanged on purpose. The user should be told.
-    pub sealed: Vec<Sealed>,
-    /// Whether the output differs from the input, or would.
-    pub changed: bool,
-}
-
-/// A file or nested archive that a rewrite must leave alone.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Sealed {
-    pub location: Location,
-    pub seal: Seal,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Seal {
-    Signature,
-    /// The module's hash is recorded in this other module.
-    Hash(Location),
-    /// A link to a file that lies outside the folder being rewritten in place.
-    Link,
-}
-
 /// One run of an edit over the inputs.
 pub(super) struct Pass<'a, T, F> {
     inputs: &'a Inputs,
     root: &'a Root,
+    hashes: Hashes,
     output: Option<OutputPath>,
     /// False when only checking.
     pub writes: bool,
@@ -85,6 +60,7 @@ impl Inputs {
         let mut pass = Pass {
             inputs: self,
             root,
+            hashes: self.hashes(),
             output: None,
             writes,
             edit,
@@ -98,6 +74,19 @@ impl Inputs {
             pass.output = Some(OutputPath::prepare(path, root, &files)?);
         }
         pass.run()
+    }
+
+    fn hashes(&self) -> Hashes {
+        let mut hashes = Hashes::default();
+        for file in &self.files {
+            if let Content::Archive(archive) = &file.content {
+                hashes.add(archive);
+                if file.found.is_root() {
+                    hashes.add_neighbours(archive, &file.found.real);
+                }
+            }
+        }
+        hashes
     }
 }
 
@@ -175,7 +164,7 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
 
     /// Writes the file's new content, or nothing if it stays the same.
     fn content(&self, file: &InputFile, out: &mut Output) -> Result<Rewritten<T>, Failure> {
-        let sealed = |seal| Ok(Seal::report(seal, Location::file(&file.found.path)));
+        let sealed = |seal| Ok(Rewritten::sealed(Location::file(&file.found.path), seal));
         let lies_outside = self.output.is_none() && !file.found.real.starts_with(&self.root.real);
         match &file.content {
             Content::Alias(_) | Content::Other => Ok(Rewritten::default()),
@@ -197,7 +186,8 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
     }
 
     pub fn seal(&self, archive: &Archive) -> Option<Seal> {
-        signature::is_signed(archive).then_some(Seal::Signature)
+        let signature = signature::is_signed(archive).then_some(Seal::Signature);
+        signature.or_else(|| self.hashes.holder(archive).map(Seal::Hash))
     }
 
     /// Gives the class's new bytes only if they are to be written.
@@ -231,48 +221,5 @@ enum Failure {
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         Self::Write(error)
-    }
-}
-
-impl<T> Default for Rewritten<T> {
-    fn default() -> Self {
-        Self {
-            results: Vec::new(),
-            problems: Vec::new(),
-            sealed: Vec::new(),
-            changed: false,
-        }
-    }
-}
-
-impl<T> Rewritten<T> {
-    pub(super) fn absorb(&mut self, part: Self) {
-        self.results.extend(part.results);
-        self.problems.extend(part.problems);
-        self.sealed.extend(part.sealed);
-        self.changed |= part.changed;
-    }
-}
-
-impl Seal {
-    pub(super) fn report<T>(self, location: Location) -> Rewritten<T> {
-        Rewritten {
-            sealed: vec![Sealed {
-                location,
-                seal: self,
-            }],
-            ..Rewritten::default()
-        }
-    }
-}
-
-impl fmt::Display for Sealed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: left unchanged, because ", self.location)?;
-        match &self.seal {
-            Seal::Signature => write!(f, "it is signed"),
-            Seal::Hash(holder) => write!(f, "its hash is recorded in {holder}"),
-            Seal::Link => write!(f, "it links to a file outside the folder"),
-        }
     }
 }

@@ -136,6 +136,10 @@ impl<'a> Pool<'a> {
         self.utf8(self.expect(index, &[CLASS])?.index()?)
     }
 
+    pub(super) fn module_name(&self, index: PoolIndex) -> Result<&'a [u8], Malformed> {
+        self.utf8(self.expect(index, &[MODULE])?.index()?)
+    }
+
     #[inline]
     pub fn name_and_type(&self, index: PoolIndex) -> Result<(&'a [u8], &'a [u8]), Malformed> {
         let mut entry = self.expect(index, &[NAME_AND_TYPE])?;

@@ -77,9 +77,7 @@ impl End {
         let plausible = if start == end {
             padding == 0
         } else {
-            // A truncated fat jar ends with some whole nested jar, which is not the archive.
-            let is_nested = base > 0 && bytes.starts_with(Header::LOCAL.signature);
-            bytes[start..].starts_with(Header::CENTRAL.signature) && !(padding > 0 && is_nested)
+            bytes[start..].starts_with(Header::CENTRAL.signature) && !follows_header(&bytes[..base])
         };
         plausible.then_some(Self {
             base,
@@ -124,6 +122,13 @@ impl Summary {
             (self.offset, by.offset),
         ]
     }
+}
+
+/// The last end record in a truncated fat jar is that of a jar stored in it, not its own.
+fn follows_header(prefix: &[u8]) -> bool {
+    let near = &prefix[prefix.len().saturating_sub(SEARCHED)..];
+    memmem::find_iter(near, Header::LOCAL.signature)
+        .any(|at| Header::LOCAL.length(&near[at..]) == Some(near.len() - at))
 }
 
 fn find_zip64(bytes: &[u8], classic: usize) -> Option<usize> {

@@ -7,6 +7,7 @@ mod end;
 mod fields;
 mod splice;
 
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 
@@ -54,6 +55,10 @@ impl Zip {
             end,
             entries,
         })
+    }
+
+    pub fn map(file: &File) -> Result<Self, Cause> {
+        Self::open(Region::map(file)?)
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -151,13 +156,17 @@ fn read_directory(region: &Region, end: &End) -> Result<Vec<Entry>, rawzip::Erro
     let mut records = archive.entries(&mut buffer);
     let mut entries = Vec::new();
     while let Some(record) = records.next_entry()? {
+        let method = record.compression_method();
         entries.push(Entry {
             central: position(record.central_directory_offset()),
             local: position(record.local_header_offset()),
             packed_size: record.compressed_size_hint() as usize,
-            size: record.uncompressed_size_hint(),
+            size: match method {
+                CompressionMethod::STORE => record.compressed_size_hint(),
+                _ => record.uncompressed_size_hint(),
+            },
             crc: record.crc32(),
-            method: record.compression_method(),
+            method,
             encrypted: record.flags().is_encrypted(),
         });
     }

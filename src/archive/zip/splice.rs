@@ -12,6 +12,7 @@ use super::{Cause, Entry, Packed, Zip};
 const HAS_DESCRIPTOR: u64 = 1 << 3;
 const DESCRIPTOR_SIGNATURE: &[u8] = b"PK\x07\x08";
 const LONGEST_DESCRIPTOR: usize = 24;
+const OVERLAP: Cause = Cause::Damaged("its entries overlap");
 
 pub enum Edit {
     Replace(Packed),
@@ -46,12 +47,12 @@ pub struct Splicer<'a, W> {
 impl Zip {
     /// A record that is part of another cannot be replaced without changing both.
     pub fn check_editable(&self) -> Result<(), Cause> {
+        // The directory alone tells, but for the few bytes that `Splicer::apply` checks.
         let overlaps = |(index, entry): (usize, &Entry)| {
-            let end = self.data(entry).map_or(entry.local, |data| data.end);
-            end > self.next_record(index)
+            entry.packed_size >= self.next_record(index).saturating_sub(entry.local)
         };
         if self.entries.iter().enumerate().any(overlaps) {
-            return Err(Cause::Damaged("its entries overlap"));
+            return Err(OVERLAP);
         }
         Ok(())
     }
@@ -80,8 +81,10 @@ impl<'a, W: Write> Splicer<'a, W> {
         let data = self.zip.data(entry).map_err(io::Error::other)?;
         let bytes = self.zip.region.bytes();
         let mut header = bytes[entry.local..data.start].to_vec();
-        let end =
-            data.end + descriptor_length(&header, &bytes[data.end..self.zip.next_record(index)]);
+        let gap = bytes
+            .get(data.end..self.zip.next_record(index))
+            .ok_or_else(|| io::Error::other(OVERLAP))?;
+        let end = data.end + descriptor_length(&header, gap);
         self.copy_until(entry.local)?;
         self.consumed = end;
 
