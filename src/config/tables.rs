@@ -1,8 +1,179 @@
-//! The `[tables]` section: additions to what slotwise knows about library methods and types.
+//! What slotwise is told about library methods and types.
+//!
+//! The files in `rules/tables` and the `[tables]` section of `slotwise.toml` share this one shape.
+
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-/// Additions to the built-in tables.
+/// Facts about libraries. `docs/retention.md` explains each key.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Tables {}
+#[non_exhaustive]
+pub struct Tables {
+    /// Methods that wait for time to pass or for another thread.
+    pub waits: Vec<Methods>,
+    /// Methods that wait for the next item of work, and return it.
+    pub takes: Vec<Methods>,
+    /// Methods that block on input or on the network.
+    pub blocks: Vec<Methods>,
+    /// Methods that ask for a garbage collection.
+    pub collects: Vec<Methods>,
+    /// Methods that a loop tests in order to run until something happens.
+    pub polls: Vec<Methods>,
+
+    /// Methods whose result is a whole input.
+    pub reads_all: Vec<Methods>,
+    /// Methods that copy a whole input into their last reference argument.
+    pub pumps: Vec<Methods>,
+    /// Methods whose result is the length of an input, or says whether it goes on.
+    pub input_length: Vec<Methods>,
+    /// Methods whose result is the length of their first operand, or says whether it goes on.
+    pub measures: Vec<Methods>,
+    /// Methods that allocate this many bytes times their first integer argument.
+    pub presized: BTreeMap<Methods, f32>,
+    /// As `presized`, but the memory is allocated only when something is stored.
+    pub presized_lazily: BTreeMap<Methods, f32>,
+    /// Methods that allocate this many bytes times their first two integer arguments.
+    pub presized_area: BTreeMap<Methods, f32>,
+
+    /// Methods that keep none of their operands.
+    pub inspects: Vec<Methods>,
+    /// Methods that return their first operand.
+    pub passes: Vec<Methods>,
+    /// Methods whose result is as large as their operands, and holds none of them.
+    pub copies: Vec<Methods>,
+    /// Methods whose result holds their operands.
+    pub wraps: Vec<Methods>,
+    /// Methods whose result reads from and writes to their first operand.
+    pub views: Vec<Methods>,
+    /// Methods that put their other operands into the first.
+    pub stores: Vec<Methods>,
+    /// Methods that make their first operand grow by a copy of the others.
+    pub appends: Vec<Methods>,
+    /// Methods that return something that their first operand holds.
+    pub gets: Vec<Methods>,
+    /// Methods that take one item out of their first operand.
+    pub removes: Vec<Methods>,
+    /// Methods that empty their first operand.
+    pub clears: Vec<Methods>,
+    /// Methods that hand their operands to another thread or to a global.
+    pub escapes: Vec<Methods>,
+
+    /// Methods after which the program can tell when an argument is collected.
+    pub observes: Vec<Methods>,
+    /// Methods whose result holds something open.
+    pub opens: Vec<Methods>,
+    /// Methods that close their receiver.
+    pub closes: Vec<Methods>,
+    /// Types whose instances must not be collected early.
+    pub keep_alive: Vec<Name>,
+    /// Types whose instances must not be collected before they are closed.
+    pub resources: Vec<Name>,
+    /// Types whose instances count as resources unless slotwise saw them being made.
+    pub possible_resources: Vec<Name>,
+    /// Collections that refer to their contents weakly.
+    pub weak_collections: Vec<Name>,
+    /// Streams that never block.
+    pub in_memory: Vec<Name>,
+    /// Types that hold no other object of the program.
+    pub plain: Vec<Name>,
+    /// The simple names of annotations that mark a class, field, method or variable as keep-alive.
+    pub keep_annotations: Vec<Name>,
+
+    /// Packages whose unlisted methods keep an argument only in their receiver or result.
+    pub libraries: Vec<Name>,
+    /// The direct or indirect subtypes of library types, separated by spaces. A name without a dot
+    /// is in the package of the name before it.
+    pub subtypes: BTreeMap<Name, String>,
+}
+
+/// The dotted binary name of a class or a package.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Name(String);
+
+/// Some methods of one class and of its subtypes: `java.lang.Thread#sleep join(J)`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Methods {
+    text: String,
+    class_end: usize,
+}
+
+/// A table entry that can match nothing.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum InvalidEntry {
+    /// The name of a class or package was expected.
+    #[error("`{0}` is not a class name; write it in full, like `com.acme.Pool$Lease`")]
+    Name(String),
+    /// Some methods were expected.
+    #[error(
+        "`{0}` does not name methods; write `com.acme.Broker#await`, \
+         `com.acme.Broker#poll(JI) take` or `com.acme.Broker#*`"
+    )]
+    Methods(String),
+}
+
+impl Name {
+    /// The name as it was written.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Methods {
+    /// The dotted binary name of the class.
+    pub fn class(&self) -> &str {
+        &self.text[..self.class_end]
+    }
+
+    /// Each method: a name, a name with the parameter part of a descriptor, or `*`.
+    pub fn members(&self) -> impl Iterator<Item = &str> {
+        self.text[self.class_end + 1..].split_ascii_whitespace()
+    }
+}
+
+fn is_name(text: &str) -> bool {
+    let is_foreign = |byte| matches!(byte, b'#' | b'*' | b'(' | b')' | b' ' | b',');
+    !text.is_empty() && !text.bytes().any(is_foreign)
+}
+
+fn is_member(text: &str) -> bool {
+    match text.split_once('(') {
+        Some((name, parameters)) => {
+            is_name(name) && parameters.ends_with(')') && !parameters.contains(['.', ','])
+        }
+        None => text == "*" || is_name(text),
+    }
+}
+
+impl TryFrom<String> for Name {
+    type Error = InvalidEntry;
+
+    fn try_from(text: String) -> Result<Self, InvalidEntry> {
+        if is_name(&text) {
+            Ok(Self(text))
+        } else {
+            Err(InvalidEntry::Name(text))
+        }
+    }
+}
+
+impl TryFrom<String> for Methods {
+    type Error = InvalidEntry;
+
+    fn try_from(text: String) -> Result<Self, InvalidEntry> {
+        let Some(class_end) = text.find('#') else {
+            return Err(InvalidEntry::Methods(text));
+        };
+        let methods = Self { text, class_end };
+        let has_members = methods.members().next().is_some();
+        if is_name(methods.class()) && has_members && methods.members().all(is_member) {
+            Ok(methods)
+        } else {
+            Err(InvalidEntry::Methods(methods.text))
+        }
+    }
+}

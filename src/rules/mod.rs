@@ -1,1 +1,17 @@
+//! The rules: one file each, with its page in `rules/`.
 
+use crate::finding::Rule;
+
+/// The rule's manual page, in Markdown.
+pub fn page(rule: Rule) -> &'static str {
+    match rule {
+        Rule::PinnedPastScope => include_str!("../../rules/pinned-past-scope.md"),
+        Rule::PinnedAfterLastUse => include_str!("../../rules/pinned-after-last-use.md"),
+        Rule::PinnedDuringReplacement => include_str!("../../rules/pinned-during-replacement.md"),
+        Rule::PinnedWhileWaiting => include_str!("../../rules/pinned-while-waiting.md"),
+        Rule::OversizedFrame => include_str!("../../rules/oversized-frame.md"),
+        Rule::RecursiveFrame => include_str!("../../rules/recursive-frame.md"),
+        Rule::DeadStore => include_str!("../../rules/dead-store.md"),
+        Rule::FragileKeepAlive => include_str!("../../rules/fragile-keep-alive.md"),
+    }
+}
