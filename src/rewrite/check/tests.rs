@@ -1,0 +1,316 @@
+//! Hand-assembled pairs of bodies. A JVM confirms that each wrong rewrite here verifies and
+//! computes something else, and that each right one computes the same.
+
+use std::process::Command;
+
+use super::{Body, Fault, Mismatch, equivalent};
+use crate::classfile::{ClassFile, Code, Opcode};
+
+/// Assembles the `Code` of `static int f(int, int, int[])` from statements that end in `;`. They
+/// are instructions with byte or label operands, `name:`, `line N`, `catch FROM TO HANDLER`,
+/// and `limits MAX_STACK MAX_LOCALS`.
+fn assemble(source: &str) -> Vec<u8> {
+    let opcodes: Vec<_> = (0..=255)
+        .filter_map(Opcode::new)
+        .map(Opcode::mnemonic)
+        .collect();
+    let mut labels = std::collections::HashMap::new();
+    let mut attribute = Vec::new();
+    // The first pass only finds the labels.
+    for _ in 0..2 {
+        let (mut code, mut handlers, mut lines) = (Vec::new(), Vec::new(), Vec::new());
+        let mut limits = [6, 8];
+        for statement in source.replace(':', ":;").split(';') {
+            let pc = code.len() as u16;
+            let label = |name: &str| labels.get(name).copied().unwrap_or(0u16);
+            match *statement.split_whitespace().collect::<Vec<_>>() {
+                [] => {}
+                [name] if name.ends_with(':') => drop(labels.insert(name.replace(':', ""), pc)),
+                ["line", number] => lines.extend([pc, number.parse().unwrap()]),
+                ["catch", from, to, at] => handlers.extend([label(from), label(to), label(at), 0]),
+                ["limits", stack, locals] => limits = [stack, locals].map(|n| n.parse().unwrap()),
+                [name, ref operands @ ..] => {
+                    code.push(opcodes.iter().position(|known| known == name).unwrap() as u8);
+                    for operand in operands {
+                        match operand.parse::<i16>() {
+                            Ok(byte) => code.push(byte as u8),
+                            Err(_) => code.extend(label(operand).wrapping_sub(pc).to_be_bytes()),
+                        }
+                    }
+                }
+            }
+        }
+        let counts = [1, 3, 0, 2 + 2 * lines.len() as u16, lines.len() as u16 / 2];
+        attribute = [
+            shorts(&[limits[0], limits[1], 0, code.len() as u16]),
+            code,
+            shorts(&[&[handlers.len() as u16 / 4], &handlers[..], &counts, &lines].concat()),
+        ]
+        .concat();
+    }
+    attribute
+}
+
+fn shorts(values: &[u16]) -> Vec<u8> {
+    values
+        .iter()
+        .flat_map(|value| value.to_be_bytes())
+        .collect()
+}
+
+/// A class `Case` without frames, whose `main` exits with `f(7, 3, new int[5])`.
+/// Constant 17 is the int 5, and 18 is the float -0.0.
+fn class(source: &str) -> Vec<u8> {
+    let utf8 = |text: &str| [&[1, 0, text.len() as u8], text.as_bytes()].concat();
+    let method = |name: u16, code: Vec<u8>| {
+        let length = (code.len() as u32).to_be_bytes().to_vec();
+        [shorts(&[9, name, name + 1, 1, 2]), length, code].concat()
+    };
+    let texts = [
+        "Case",
+        "Code",
+        "LineNumberTable",
+        "f",
+        "(II[I)I",
+        "main",
+        "([Ljava/lang/String;)V",
+        "exit",
+        "(I)V",
+        "java/lang/System",
+    ];
+    let main =
+        "bipush 7; iconst_3; iconst_5; newarray 10; invokestatic 0 15; invokestatic 0 16; return";
+    [
+        shorts(&[0xCAFE, 0xBABE, 0, 49, 21]),
+        texts.map(utf8).concat(),
+        vec![7, 0, 1, 7, 0, 10, 12, 0, 4, 0, 5, 12, 0, 8, 0, 9],
+        vec![
+            10, 0, 11, 0, 13, 10, 0, 12, 0, 14, 3, 0, 0, 0, 5, 4, 0x80, 0, 0, 0,
+        ],
+        [utf8("java/lang/Object"), vec![7, 0, 19]].concat(),
+        shorts(&[1, 11, 20, 0, 0, 2]),
+        method(4, assemble(source)),
+        method(6, assemble(main)),
+        shorts(&[0]),
+    ]
+    .concat()
+}
+
+fn check(before: &str, after: &str) -> Result<(), Mismatch> {
+    let (bytes, after) = (class(before), assemble(after));
+    let class = ClassFile::parse(&bytes).unwrap();
+    let method = &class.methods[0];
+    let decode = |code| Code::decode(code, &class.pool).unwrap();
+    equivalent(
+        &class.pool,
+        method,
+        &decode(method.code.unwrap()),
+        &decode(&after),
+    )
+}
+
+/// The exit status and the stack trace, if the class verifies.
+fn behaviour(source: &str) -> (Option<i32>, String) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("Case.class"), class(source)).unwrap();
+    let output = Command::new("java")
+        .args([
+            "-Xint",
+            "-XX:-ShowCodeDetailsInExceptionMessages",
+            "-cp",
+            ".",
+            "Case",
+        ])
+        .current_dir(&folder)
+        .output()
+        .expect("these tests need a JDK: run tests/setup");
+    let errors = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert!(!errors.contains("Error"), "{source}\n{errors}");
+    (output.status.code(), errors)
+}
+
+#[track_caller]
+fn right(before: &str, after: &str) {
+    assert_eq!(behaviour(before), behaviour(after));
+    assert_eq!(check(before, after), Ok(()));
+}
+
+#[track_caller]
+fn wrong(before: &str, after: &str, why: Mismatch) {
+    assert_ne!(behaviour(before), behaviour(after));
+    assert_eq!(check(before, before), Ok(()));
+    assert_eq!(check(before, after), Err(why));
+}
+
+#[test]
+fn rejects_two_swapped_ints() {
+    let before = "iload_0; istore 4; iload_1; istore 5; iload 4; iload 5; isub; ireturn";
+    let after = "iload_0; istore 4; iload_1; istore 5; iload 5; iload 4; isub; ireturn";
+    wrong(before, after, Mismatch::Operand(10));
+}
+
+#[test]
+fn rejects_a_live_reference_nulled() {
+    let before = "aload_2; arraylength; ireturn";
+    wrong(
+        before,
+        &format!("aconst_null; astore_2; {before}"),
+        Mismatch::Operand(1),
+    );
+}
+
+#[test]
+fn rejects_a_slot_that_is_overwritten_on_one_path() {
+    let body =
+        |slot| format!("iload_0; ifeq join; iconst_1; istore {slot}; join: iload_1; ireturn");
+    wrong(&body(4), &body(1), Mismatch::Operand(8));
+}
+
+#[test]
+fn rejects_a_value_from_the_wrong_round_of_a_loop() {
+    // Slots 3 and 4 are equal on entry, and both are always results of the same `iadd`.
+    let body = |slot| {
+        format!(
+            "iconst_0; dup; istore_3; istore 4; head: iload_3; istore 4; iload_3; iconst_1; iadd;
+             istore_3; iinc 1 -1; iload_1; ifgt head; iload {slot}; ireturn"
+        )
+    };
+    wrong(&body(4), &body(3), Mismatch::Operand(21));
+}
+
+#[test]
+fn rejects_a_copy_read_from_a_source_that_has_changed() {
+    let before = "iload_0; istore_3; iinc 0 1; iload_3; ireturn";
+    wrong(before, "iinc 0 1; iload_0; ireturn", Mismatch::Operand(6));
+}
+
+#[test]
+fn rejects_a_dropped_store_that_only_a_handler_reads() {
+    let body = |store| {
+        format!(
+            "catch try end end; try: iload_0; ineg; {store}; iload_0; iconst_0; idiv; ireturn;
+             end: pop; iload_1; ireturn"
+        )
+    };
+    wrong(&body("istore_1"), &body("pop"), Mismatch::Operand(9));
+}
+
+#[test]
+fn rejects_a_constant_that_holds_on_one_path_only() {
+    let branch = "iconst_1; istore_3; iload_0; ifeq join; iconst_2; istore_3; join:";
+    let (before, after) = (
+        format!("{branch} iload_3; ireturn"),
+        format!("{branch} iconst_1; ireturn"),
+    );
+    wrong(&before, &after, Mismatch::Operand(9));
+}
+
+#[test]
+fn rejects_the_other_zero() {
+    let body = |zero| format!("fconst_1; {zero}; fdiv; f2i; ireturn");
+    wrong(&body("ldc 18"), &body("fconst_0"), Mismatch::Operand(3));
+}
+
+#[test]
+fn rejects_a_jump_that_skips_a_move() {
+    let before = "iload_0; ifne far; iinc 1 1; far: iinc 1 2; iload_1; ireturn";
+    let after = "iload_0; ifne far; iinc 1 1; iinc 1 2; far: iload_1; ireturn";
+    wrong(before, after, Mismatch::Operand(11));
+}
+
+#[test]
+fn rejects_changed_effects_targets_and_handlers() {
+    let body = |op| format!("iload_0; iload_1; {op}; ireturn");
+    wrong(&body("iadd"), &body("isub"), Mismatch::Instruction(2));
+    let body = |to| format!("iload_0; goto {to}; near: ineg; far: ireturn");
+    wrong(&body("near"), &body("far"), Mismatch::Instruction(1));
+    let body = |to| {
+        format!(
+            "catch try {to} end; try: iload_0; iconst_0; mid: idiv; ireturn; end: iload_1; ireturn"
+        )
+    };
+    wrong(&body("end"), &body("mid"), Mismatch::Handlers);
+}
+
+#[test]
+fn rejects_an_effect_on_another_line() {
+    let before = "line 1; iload_0; line 2; iconst_0; idiv; ireturn";
+    let after = "line 1; iload_0; iconst_0; idiv; line 2; ireturn";
+    assert_eq!(check(before, after), Err(Mismatch::Line(2)));
+}
+
+#[test]
+fn rejects_bodies_that_are_invalid_by_themselves() {
+    let fault = |after| match check("iload_0; i2l; l2i; ireturn", after) {
+        Err(Mismatch::Invalid {
+            body: Body::Rewritten,
+            fault,
+            ..
+        }) => fault,
+        other => panic!("{after}: {other:?}"),
+    };
+    assert_eq!(
+        fault("limits 1 3; iload_0; i2l; l2i; ireturn"),
+        Fault::Overflow
+    );
+    assert_eq!(
+        fault("limits 2 2; iload_0; i2l; l2i; ireturn"),
+        Fault::Parameters
+    );
+    assert_eq!(fault("i2l; l2i; ireturn"), Fault::Underflow);
+    assert_eq!(fault("iload_3; i2l; l2i; ireturn"), Fault::Width);
+    assert_eq!(
+        fault("iload_0; i2l; swap; swap; l2i; ireturn"),
+        Fault::Width
+    );
+    assert_eq!(
+        fault("iload_0; i2l; lstore_0; iconst_0; istore_1; lload_0; l2i; ireturn"),
+        Fault::Width
+    );
+    let uneven = "iload_0; ifeq join; iload_0; join: iload_1; ireturn";
+    let outcome = check("iload_0; ifeq join; join: iload_1; ireturn", uneven);
+    assert!(matches!(
+        outcome,
+        Err(Mismatch::Invalid {
+            fault: Fault::Heights,
+            ..
+        })
+    ));
+}
+
+#[test]
+fn accepts_renumbered_slots_and_dropped_stores() {
+    right(
+        "iload_0; i2l; lstore 6; iinc 0 1; iconst_0; istore 5; head: iinc 5 1; iload 5; iload_1;
+         if_icmplt head; lload 6; l2i; iload 5; iadd; ireturn",
+        "limits 3 4; iload_0; i2l; lstore_2; iconst_0; istore_0; head: iinc 0 1; iload_0; iload_1;
+         if_icmplt head; lload_2; l2i; iload_0; iadd; ireturn",
+    );
+}
+
+#[test]
+fn accepts_copies_constants_and_clears() {
+    right(
+        "aload_2; astore_3; ldc 17; istore 4; head: iinc 1 1; iload_1; aload_3; arraylength;
+         if_icmplt head; iload 4; ireturn",
+        "head: iinc 1 1; iload_1; aload_2; arraylength; if_icmplt head; aconst_null; astore_2;
+         iconst_5; ireturn",
+    );
+}
+
+#[test]
+fn accepts_a_value_kept_on_the_stack_across_branches() {
+    right(
+        "iload_0; ineg; istore_3; iload_1; ifeq unused; iload_0; ifeq join; iload_1; istore_3;
+         join: iload_3; ireturn; unused: iconst_0; ireturn",
+        "iload_0; ineg; iload_1; ifeq unused; iload_0; ifeq join; pop; iload_1;
+         join: ireturn; unused: pop; iconst_0; ireturn",
+    );
+}
+
+#[test]
+fn gives_up_on_a_method_whose_states_would_fill_the_memory() {
+    let jumps: String = (0..200).map(|n| format!("goto l{n}; l{n}:")).collect();
+    let body = format!("limits 1 60000; {jumps} iload_0; ireturn");
+    assert_eq!(check(&body, &body), Err(Mismatch::TooComplex));
+}

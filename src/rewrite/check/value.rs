@@ -1,0 +1,86 @@
+//! The symbolic content of one slot or stack word. Equal values are equal at run time.
+
+use crate::classfile::{Constant, Kind};
+
+/// Which part of a JVM value a word is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Part {
+    Undefined,
+    Whole,
+    First,
+    Second,
+}
+
+impl Part {
+    /// The parts of a value of no, one or two words.
+    pub fn of(words: u16) -> &'static [Self] {
+        match words {
+            0 => &[],
+            1 => &[Self::Whole],
+            _ => &[Self::First, Self::Second],
+        }
+    }
+}
+
+/// A base plus a 32-bit number, which is what `iinc` adds to. A literal's base is its type, and
+/// its number is its bits. Any other base is a symbol. The base's two low bits hold the [`Part`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Value {
+    base: u32,
+    number: u32,
+}
+
+/// The bases below this are literals: one for each [`Kind`].
+const FIRST_SYMBOL: u32 = Kind::Reference as u32 + 1;
+
+impl Value {
+    pub const UNDEFINED: Self = Self::new(0, Part::Undefined, 0);
+    /// Strings are told apart by their pool indexes, and none has index 0.
+    pub const NULL: Self = Self::reference(0);
+
+    const fn new(base: u32, part: Part, number: u32) -> Self {
+        Self {
+            base: base << 2 | part as u32,
+            number,
+        }
+    }
+
+    pub const fn reference(pool_index: u16) -> Self {
+        Self::new(Kind::Reference as u32, Part::Whole, pool_index as u32)
+    }
+
+    pub fn symbol(id: usize, part: Part) -> Self {
+        Self::new(FIRST_SYMBOL + id as u32, part, 0)
+    }
+
+    /// The words of a number. Bits are compared, so `-0.0` is not `0.0`.
+    pub fn words_of(number: Constant) -> Option<impl Iterator<Item = Self>> {
+        let (kind, bits) = match number {
+            Constant::Int(value) => (Kind::Int, value as u64),
+            Constant::Long(value) => (Kind::Long, value as u64),
+            Constant::Float(value) => (Kind::Float, value.to_bits().into()),
+            Constant::Double(value) => (Kind::Double, value.to_bits()),
+            _ => return None,
+        };
+        let halves = [bits as u32, (bits >> 32) as u32];
+        let parts = Part::of(kind.words()).iter().zip(halves);
+        Some(parts.map(move |(&part, half)| Self::new(kind as u32, part, half)))
+    }
+
+    pub fn part(self) -> Part {
+        [Part::Undefined, Part::Whole, Part::First, Part::Second][self.base as usize & 3]
+    }
+
+    /// None for a literal or an undefined word.
+    pub fn symbol_id(self) -> Option<usize> {
+        let id = (self.base >> 2).checked_sub(FIRST_SYMBOL)?;
+        Some(id as usize)
+    }
+
+    pub fn plus(self, increment: i16) -> Self {
+        Self {
+            number: self.number.wrapping_add_signed(increment.into()),
+            ..self
+        }
+    }
+}
