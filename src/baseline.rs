@@ -110,7 +110,16 @@ impl Baseline {
             let (fault, _position) = text.rsplit_once(" at line ").unwrap_or((&text, ""));
             invalid(error.line(), error.column(), fault)
         };
-        let text = read_text(path)?;
+        let text = read_text(path).map_err(|error| match error {
+            FileError::Unreadable { path, cause } if cause.kind() == io::ErrorKind::NotFound => {
+                let cause = io::Error::new(
+                    cause.kind(),
+                    "no such baseline; make it with --write-baseline",
+                );
+                FileError::Unreadable { path, cause }
+            }
+            other => other,
+        })?;
         let Header { version } = serde_json::from_str(&text).map_err(malformed)?;
         if version != VERSION {
             let fault = format!("this slotwise reads baseline version {VERSION}, not {version}");

@@ -9,6 +9,7 @@ mod finding;
 mod flow;
 mod heapdump;
 mod inspect;
+mod intake;
 mod lint;
 mod progress;
 mod report;

@@ -51,6 +51,11 @@ impl Console {
         say("error: ", problem);
     }
 
+    /// Tells of something that can fail the run, but is not a finding.
+    pub fn warning(&self, warning: &dyn Display) {
+        say("warning: ", warning);
+    }
+
     /// Tells of something that the user should know, unless they asked for quiet.
     pub fn notice(&self, notice: &dyn Display) {
         if !self.quiet {

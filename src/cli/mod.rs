@@ -2,6 +2,8 @@
 
 mod completions;
 mod console;
+mod explain;
+mod man;
 mod options;
 
 use std::num::NonZeroUsize;
@@ -9,6 +11,7 @@ use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser, Subcommand};
 
+use crate::intake::Problem;
 use console::Console;
 
 const EXIT_STATUS: &str = "\
@@ -45,8 +48,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// List the rules, or print the page of one
+    Explain(explain::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
+    /// Print the man page
+    Man,
 }
 
 /// How a command ended, from best to worst.
@@ -55,6 +62,16 @@ enum Status {
     Clean = 0,
     Findings = 1,
     Incomplete = 2,
+}
+
+impl Status {
+    fn of(problems: &[Problem], fails: bool) -> Self {
+        match (problems, fails) {
+            ([], false) => Self::Clean,
+            ([], true) => Self::Findings,
+            _ => Self::Incomplete,
+        }
+    }
 }
 
 /// A command's status, or the error that stopped it, which is printed and exits with 2.
@@ -77,6 +94,8 @@ fn run(cli: Cli, console: &Console) -> Outcome {
         pool.build_global()?;
     }
     match cli.command {
+        Command::Explain(args) => explain::run(args, console),
         Command::Completions(args) => completions::run(args, console),
+        Command::Man => man::run(console),
     }
 }

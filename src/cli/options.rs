@@ -12,6 +12,7 @@ use clap::ValueEnum;
 
 use super::Console;
 use crate::config::{Config, Level, Pattern, RulePattern, parse_size};
+use crate::intake::Problem;
 
 /// What to analyse, and by which rules.
 #[derive(clap::Args)]
@@ -100,9 +101,19 @@ impl Analysis {
 }
 
 impl Reporting {
-    pub fn apply(self, config: &mut Config) {
+    pub fn apply(self, config: &mut Config) -> Result<(), Problem> {
         config.xss = self.xss.unwrap_or(config.xss);
         config.source_roots.splice(..0, self.source_root);
+        for root in &config.source_roots {
+            let unusable = |error| {
+                Problem::new(
+                    root.display(),
+                    format!("cannot look for sources there: {error}"),
+                )
+            };
+            root.metadata().map_err(unusable)?;
+        }
+        Ok(())
     }
 }
 

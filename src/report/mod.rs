@@ -1,1 +1,107 @@
+//! Output formats, one file each, and the wording that they share.
+//!
+//! The wording is raw: each format escapes it for its own medium.
 
+pub mod github;
+pub mod gitlab;
+pub mod human;
+pub mod json;
+pub mod sarif;
+
+use crate::finding::{Finding, Rule, Severity};
+use crate::lint::{Lint, Located};
+use crate::rules;
+use crate::sources::Sources;
+use crate::suppress::Suppressor;
+use crate::text::{count, size};
+
+/// What is wrong, and in which method.
+fn headline(finding: &Finding) -> String {
+    format!("{}.{}: {}", finding.class, finding.method, finding.message)
+}
+
+/// What to do by hand, and whether the rewriter does it.
+fn advice(finding: &Finding) -> String {
+    let verdict = if finding.fix.by_rewrite {
+        "fixes"
+    } else {
+        "does not fix"
+    };
+    let advice = finding.fix.advice.trim_end_matches('.');
+    format!("{advice}; `slotwise rewrite` {verdict} this")
+}
+
+/// The variable, and the size with its evidence.
+fn facts(finding: &Finding) -> Vec<String> {
+    let holder = finding.slot.map(|slot| match &finding.variable {
+        Some(name) => format!("variable: `{name}`, in slot {slot}"),
+        None => format!("variable: unnamed, in slot {slot}"),
+    });
+    let evidence = match (finding.bytes.map(size), &finding.evidence) {
+        (Some(size), Some(evidence)) => Some(format!("size: {size} ({evidence})")),
+        (Some(size), None) => Some(format!("size: {size}")),
+        (None, Some(evidence)) => Some(format!("evidence: {evidence}")),
+        (None, None) => None,
+    };
+    holder.into_iter().chain(evidence).collect()
+}
+
+/// All but the headline, for the formats that show no excerpt.
+fn details(finding: &Finding) -> Vec<String> {
+    let marks = finding.marks.iter().map(|mark| match mark.line {
+        Some(line) => format!("line {line}: {}", mark.label),
+        None => format!("offset {}: {}", mark.pc, mark.label),
+    });
+    let fix = format!("fix: {}", advice(finding));
+    facts(finding)
+        .into_iter()
+        .chain(marks)
+        .chain([fix])
+        .collect()
+}
+
+/// The source file's path in the repository or, failing that, below its source root.
+fn source_path(located: &Located, sources: &mut Sources) -> String {
+    let source = sources.find(&located.file, &located.source_name);
+    let in_repository = source.and_then(|source| source.repository_path.clone());
+    in_repository.unwrap_or_else(|| located.source_name.clone())
+}
+
+/// The one sentence under the heading of a rule's page.
+pub fn rule_summary(rule: Rule) -> &'static str {
+    rules::page(rule).lines().nth(2).unwrap_or_default()
+}
+
+pub fn unused(suppressor: &Suppressor) -> String {
+    format!("unused suppression: {suppressor} hides nothing; remove it, or check its spelling")
+}
+
+/// The last line of a lint: `2 errors, 1 note in 40 classes (3 suppressed).`
+pub fn summary(lint: &Lint) -> String {
+    let tally = |severity: Severity| {
+        let findings = lint.findings.iter();
+        let number = findings
+            .filter(|it| it.finding.severity == severity)
+            .count();
+        (number > 0).then(|| count(number, severity.name()))
+    };
+    let severities = [Severity::Error, Severity::Warning, Severity::Note];
+    let found: Vec<_> = severities.into_iter().filter_map(tally).collect();
+    let found = if found.is_empty() {
+        "No findings".to_owned()
+    } else {
+        found.join(", ")
+    };
+    let hidden = [
+        (lint.summary.suppressed, "suppressed"),
+        (lint.summary.baselined, "in the baseline"),
+    ];
+    let hidden = hidden.iter().filter(|(number, _)| *number > 0);
+    let hidden: String = hidden
+        .map(|(number, why)| format!("; {number} {why}"))
+        .collect();
+    format!(
+        "{found} in {}{hidden}.",
+        count(lint.summary.classes, "class")
+    )
+}
