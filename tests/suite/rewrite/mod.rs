@@ -1,1 +1,8 @@
+//! The promises of `slotwise rewrite`, judged by a JVM and by the programs in `tests/java`.
 
+mod fixture;
+mod generated;
+mod left_alone;
+mod libraries;
+mod limits;
+mod programs;

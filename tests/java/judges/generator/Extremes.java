@@ -31,9 +31,10 @@ public final class Extremes {
                 add(jar, "Release" + size, m -> m.release().padTo(size - 1));
             }
             add(jar, "Shrinking65535", m -> m.temporaries(3000).padTo(65534));
-            for (int opcode : new int[] {GOTO, IFEQ}) {
-                add(jar, "Forward" + opcode, m -> m.forward(opcode));
-                add(jar, "Backward" + opcode, m -> m.backward(opcode));
+            for (int opcode : new int[] {GOTO, IFNE}) {
+                String jump = opcode == GOTO ? "Goto" : "If";
+                add(jar, "Forward" + jump, m -> m.forward(opcode));
+                add(jar, "Backward" + jump, m -> m.backward(opcode));
             }
             for (int shift = 0; shift < 4; shift++) {
                 int start = 8 + shift;
@@ -115,8 +116,6 @@ public final class Extremes {
         Label stay = new Label();
         effect("fuel", "()Z");
         if (opcode == GOTO) code.visitJumpInsn(IFEQ, stay);
-        else code.visitInsn(ICONST_1);
-        if (opcode != GOTO) code.visitInsn(IXOR);
         int offset = here().getOffset();
         code.visitJumpInsn(opcode, target);
         code.visitLabel(stay);
@@ -132,7 +131,7 @@ public final class Extremes {
 
     private void backward(int opcode) {
         Label head = here();
-        release().padTo(-Short.MIN_VALUE - (opcode == GOTO ? 6 : 5));
+        release().padTo(-Short.MIN_VALUE - (opcode == GOTO ? 6 : 3));
         jumpSometimes(opcode, head);
     }
 

@@ -1,0 +1,82 @@
+//! Random valid methods, run on a JVM before and after a rewrite.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use super::fixture::{Rewrites, figure, judge};
+use crate::support::Run;
+
+/// A range, and then each seed that has ever shown a fault.
+const SEEDS: &[&str] = &["0..1500"];
+
+static METHODS: LazyLock<Rewrites> =
+    LazyLock::new(|| Rewrites::generated("generated", "generator.Generate", SEEDS));
+
+/// Only the interpreter holds dead references. The judges themselves may be compiled.
+pub const INTERPRET_SEEDS: &[&str] = &[
+    "-XX:CompileCommand=quiet",
+    "-XX:CompileCommand=exclude,Seed*::*",
+];
+
+#[test]
+fn compute_the_same() {
+    let outcome = judge(&[], "generator.Compare")
+        .args(METHODS.all())
+        .succeed();
+    assert!(figure(&outcome, "changed") > 1000, "{outcome}");
+    assert!(figure(&outcome, "events") > 50_000, "{outcome}");
+}
+
+#[test]
+fn keep_their_promises() {
+    METHODS.keep_their_promises();
+}
+
+#[test]
+fn are_rewritten_reproducibly() {
+    METHODS.are_reproducible();
+}
+
+#[test]
+fn pin_nothing_new() {
+    let methods = Rewrites::generated("pins", "generator.Generate", &["2000..2400"]);
+    let retention = || judge(INTERPRET_SEEDS, "generator.Retention");
+    let outcome = retention().args(methods.all()).succeed();
+    assert!(figure(&outcome, "compared") > 1000, "{outcome}");
+    // Each release would count as a pin the other way round, so the probe can see one.
+    assert!(figure(&outcome, "released") > 50, "{outcome}");
+}
+
+#[test]
+fn show_a_debugger_no_wrong_value() {
+    let methods = Rewrites::generated("debugged", "generator.Generate", &["3000..3030"]);
+    let mut debugger = judge(&[], "tools.Debug");
+    let outcome = debugger
+        .args(["Seed*", "generator.RunOnce {}"])
+        .args(methods.all())
+        .succeed();
+    assert!(figure(&outcome, "shown") > 1000, "{outcome}");
+}
+
+#[test]
+fn keep_their_monitors_paired() {
+    let methods = Rewrites::generated("locking", "generator.Generate", &["4000..4600"]);
+    let flags = [
+        "-Xcomp",
+        "-XX:CompileCommand=quiet",
+        "-XX:CompileCommand=compileonly,Seed*::*",
+        "-Xlog:monitormismatch=info:stdout:none",
+    ];
+    let mismatched = |jar: &Path| -> BTreeSet<String> {
+        let log = judge(&flags, "generator.RunOnce").arg(jar).succeed().stdout;
+        let methods = log.split_whitespace().filter(|word| word.contains("::"));
+        methods.map(String::from).collect()
+    };
+    let [original, outputs @ ..] = methods.all().map(mismatched);
+    assert!(!original.is_empty(), "the log is off");
+    for output in outputs {
+        let new: Vec<_> = output.difference(&original).collect();
+        assert!(new.is_empty(), "HotSpot no longer compiles {new:?}");
+    }
+}
