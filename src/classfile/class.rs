@@ -6,6 +6,9 @@ use super::{Attributes, Kind, Malformed, Pool, PoolIndex, Slot, descriptor};
 /// The newest major version whose meaning is known: Java 25.
 pub const NEWEST_VERSION: u16 = 69;
 
+/// The magic number and the version, which come before the pool's count.
+pub(super) const HEADER: usize = 8;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Access(pub u16);
 
@@ -134,6 +137,11 @@ impl<'a> ClassFile<'a> {
             attributes: Attributes::parse(&mut reader)?,
             pool,
         })
+    }
+
+    /// The bytes that follow the constant pool.
+    pub fn after_pool(&self) -> &'a [u8] {
+        &self.bytes[HEADER + 2 + self.pool.bytes.len()..]
     }
 
     pub fn source_file(&self) -> Option<&'a [u8]> {

@@ -5,11 +5,9 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 
 use super::bytes::Put;
+use super::class::HEADER;
 use super::pool::{CLASS, UTF8};
 use super::{ClassFile, Member, PoolIndex, Unencodable};
-
-/// The magic number and the version come before the pool's count.
-const HEADER: usize = 8;
 
 pub struct ClassEditor<'e, 'c> {
     pub class: &'e ClassFile<'c>,
@@ -92,7 +90,7 @@ impl<'e, 'c> ClassEditor<'e, 'c> {
             out.push(CLASS);
             out.u16(self.added_index(nth) as u16 - 1);
         }
-        let mut copied = HEADER + 2 + pool.bytes.len();
+        let mut copied = bytes.len() - self.class.after_pool().len();
         for (old, new) in &self.replaced {
             let start = old.as_ptr().addr() - bytes.as_ptr().addr();
             let length_field = start - 4;

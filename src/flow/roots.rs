@@ -77,6 +77,14 @@ impl RootState<'_> {
         self.may_hold(variable) && self.is_root(self.flow.variables[variable].slot)
     }
 
+    /// The variables that `slot` may hold.
+    pub fn held_in(self, slot: Slot) -> impl Iterator<Item = VarId> {
+        let candidates = self.flow.variables.in_slots(slot.span(Kind::Reference));
+        candidates
+            .map(VarId::new)
+            .filter(move |&id| self.may_hold(id))
+    }
+
     /// Every variable for which [`may_hold`](Self::may_hold) is true.
     pub fn held(self) -> impl Iterator<Item = VarId> {
         let slots = self.flow.variables.slots();

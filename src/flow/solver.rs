@@ -17,6 +17,11 @@ pub trait Forward {
     /// Runs one instruction, and tells whether it may have changed what a handler would see.
     fn apply(&self, state: &mut Self::State, id: InsnId) -> bool;
 
+    /// Runs whatever is to be inserted before an instruction, and answers as `apply` does.
+    fn prepare(&self, _state: &mut Self::State, _id: InsnId) -> bool {
+        false
+    }
+
     /// What a handler starts with, if that is not `state` itself.
     fn caught(&self, _state: &Self::State) -> Option<Self::State> {
         None
@@ -93,6 +98,7 @@ pub fn solve<'f, A: Forward>(
             !code.handlers.is_empty() && cfg.successors(block).any(|(_, edge)| unwinds(edge));
         let mut news_for_handlers = true;
         for id in cfg[block].insns() {
+            news_for_handlers |= analysis.prepare(&mut state, id);
             if protected && news_for_handlers && (everywhere || code[id].can_throw()) {
                 flow(analysis.caught(&state).as_ref().unwrap_or(&state), &unwinds);
                 news_for_handlers = false;
@@ -118,8 +124,10 @@ impl<A: Forward> Solution<'_, A> {
         let block = self.cfg.block_of(id);
         let mut state = self.on_entry(block)?.clone();
         for earlier in self.cfg[block].insns().take_while(|&earlier| earlier < id) {
+            self.analysis.prepare(&mut state, earlier);
             self.analysis.apply(&mut state, earlier);
         }
+        self.analysis.prepare(&mut state, id);
         Some(state)
     }
 
@@ -135,6 +143,7 @@ impl<A: Forward> Solution<'_, A> {
             };
             state.clone_from(entry);
             for id in self.cfg[block].insns() {
+                self.analysis.prepare(&mut state, id);
                 visit(id, &mut state);
                 self.analysis.apply(&mut state, id);
             }
