@@ -7,6 +7,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use clap::ColorChoice;
 
+use crate::intake::Problem;
 use crate::progress::Progress;
 use crate::text::printable;
 
@@ -61,6 +62,12 @@ impl Console {
         if !self.quiet {
             say("note: ", notice);
         }
+    }
+
+    /// Tells of a job's notices, then of its problems.
+    pub fn tell(&self, notices: &[String], problems: &[Problem]) {
+        notices.iter().for_each(|notice| self.notice(notice));
+        problems.iter().for_each(|problem| self.error(problem));
     }
 
     /// Sums up the run, unless the user asked for quiet.

@@ -12,19 +12,33 @@ use crate::text::is_obeyed;
 
 /// Writes a value for machines, in a form that is also safe to show in a terminal or a CI log.
 pub fn write_value(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    // What is replaced here can only stand inside a string, where an escape means the same.
-    let mut text = serde_json::to_string_pretty(value)?;
-    if text.contains("##[") {
-        text = text.replace("##[", r"##\u005b");
-    }
-    let mut written = 0;
-    for (at, found) in text.char_indices() {
-        if found > '~' && is_obeyed(found) {
-            write!(out, "{}\\u{:04x}", &text[written..at], u32::from(found))?;
-            written = at + found.len_utf8();
+    serde_json::to_writer_pretty(Escaping(out), value)?;
+    writeln!(out)
+}
+
+/// Escapes what JSON allows raw but [`printable`](crate::text::printable) would not. All of that
+/// can only stand inside a string, and serde writes the plain runs of a string whole.
+struct Escaping<'a>(&'a mut dyn Write);
+
+impl Write for Escaping<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut written = 0;
+        if bytes.iter().any(|&byte| byte == b'#' || byte > b'~') {
+            let text = str::from_utf8(bytes).map_err(io::Error::other)?;
+            for (at, found) in text.char_indices() {
+                if is_obeyed(found) || found == '[' && text[..at].ends_with("##") {
+                    write!(self.0, "{}\\u{:04x}", &text[written..at], u32::from(found))?;
+                    written = at + found.len_utf8();
+                }
+            }
         }
+        self.0.write_all(&bytes[written..])?;
+        Ok(bytes.len())
     }
-    writeln!(out, "{}", &text[written..])
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 #[derive(Serialize)]

@@ -2,6 +2,7 @@
 //!
 //! The wording is raw: each format escapes it for its own medium.
 
+pub mod account;
 pub mod github;
 pub mod gitlab;
 pub mod human;
