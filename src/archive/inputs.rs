@@ -73,7 +73,9 @@ impl Inputs {
         for path in paths.iter().map(AsRef::as_ref) {
             match Root::open(path) {
                 Ok(mut root) => {
+                    root.files.start = found.len();
                     found.extend(root.walk(&mut inputs.problems));
+                    root.files.end = found.len();
                     inputs.roots.push(root);
                 }
                 Err(cause) => inputs.problems.push(Location::file(path).problem(cause)),
@@ -127,6 +129,32 @@ impl Inputs {
     /// The files and entries that could not be listed.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
+    }
+
+    /// The given paths that were listed without a problem, but hold no class.
+    pub fn empty_paths(&self) -> impl Iterator<Item = &Path> {
+        let is_empty = |root: &&Root| {
+            !self.files[root.files.clone()]
+                .iter()
+                .any(|file| self.has_classes(file))
+                && !self
+                    .problems
+                    .iter()
+                    .any(|problem| problem.location.file.starts_with(&root.path))
+        };
+        self.roots
+            .iter()
+            .filter(is_empty)
+            .map(|root| root.path.as_path())
+    }
+
+    fn has_classes(&self, file: &InputFile) -> bool {
+        match &file.content {
+            Content::Class => true,
+            Content::Archive(archive) => archive.class_count > 0,
+            &Content::Alias(original) => self.has_classes(&self.files[original]),
+            Content::Other => false,
+        }
     }
 
     pub fn len(&self) -> usize {

@@ -1,6 +1,7 @@
 //! Finds the files under a path, in a stable order, following links.
 
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -16,6 +17,8 @@ pub struct Root {
     pub is_folder: bool,
     /// The folders below it, relative to it, parents first.
     pub folders: Vec<PathBuf>,
+    /// Which of all the inputs' files are below it.
+    pub files: Range<usize>,
 }
 
 /// A regular file.
@@ -57,6 +60,7 @@ impl Root {
             real,
             is_folder: metadata.is_dir(),
             folders: Vec::new(),
+            files: 0..0,
         })
     }
 
