@@ -69,3 +69,12 @@ pub fn java_name(field: &[u8]) -> String {
     };
     element + &"[]".repeat(dimensions)
 }
+
+/// What a class constant names, as Java source spells it: `java.lang.String` or `int[]`.
+pub fn source_name(class: &[u8]) -> String {
+    if class.starts_with(b"[") {
+        java_name(class)
+    } else {
+        dotted(class)
+    }
+}

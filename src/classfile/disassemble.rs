@@ -1,7 +1,8 @@
 //! An instruction as one line of text, with its constants resolved.
 
+use super::descriptor::source_name;
 use super::{
-    Code, Constant, Insn, InsnId, Invoke, Malformed, MemberRef, Op, Pool, descriptor, dotted, text,
+    Code, Constant, Insn, InsnId, Invoke, Malformed, MemberRef, Op, Pool, descriptor, text,
 };
 
 impl Code<'_> {
@@ -49,10 +50,10 @@ impl Code<'_> {
             Op::New(index)
             | Op::NewReferenceArray(index)
             | Op::CheckCast(index)
-            | Op::InstanceOf(index) => class(pool.class_name(index)?),
+            | Op::InstanceOf(index) => source_name(pool.class_name(index)?),
             Op::NewArray(element) => descriptor::java_name(&[element]),
             Op::NewMultiArray(index, dimensions) => {
-                format!("{}, {dimensions}", class(pool.class_name(index)?))
+                format!("{}, {dimensions}", source_name(pool.class_name(index)?))
             }
             Op::Nop
             | Op::Null
@@ -69,16 +70,8 @@ impl Code<'_> {
     }
 }
 
-fn class(name: &[u8]) -> String {
-    if name.starts_with(b"[") {
-        descriptor::java_name(name)
-    } else {
-        dotted(name)
-    }
-}
-
 fn member(member: MemberRef) -> String {
-    let name = format!("{}.{}", class(member.class), text(member.name));
+    let name = format!("{}.{}", source_name(member.class), text(member.name));
     if member.descriptor.starts_with(b"(") {
         name + &text(member.descriptor)
     } else {
@@ -93,7 +86,7 @@ fn constant(constant: Constant) -> String {
         Constant::Float(value) => format!("{value:?}f"),
         Constant::Double(value) => format!("{value:?}"),
         Constant::String(value) => format!("{:?}", text(value)),
-        Constant::Class(name) => class(name) + ".class",
+        Constant::Class(name) => source_name(name) + ".class",
         Constant::MethodType(descriptor) => text(descriptor).into(),
         Constant::MethodHandle { member: target, .. } => format!("handle {}", member(target)),
         Constant::Dynamic(dynamic) => format!(

@@ -3,6 +3,7 @@
 mod completions;
 mod console;
 mod explain;
+mod inspect;
 mod man;
 mod options;
 
@@ -48,6 +49,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Rank methods by wasted slots, or show one with the state of each slot
+    Inspect(inspect::Args),
     /// List the rules, or print the page of one
     Explain(explain::Args),
     /// Print a completion script for a shell
@@ -94,6 +97,7 @@ fn run(cli: Cli, console: &Console) -> Outcome {
         pool.build_global()?;
     }
     match cli.command {
+        Command::Inspect(args) => inspect::run(args, console),
         Command::Explain(args) => explain::run(args, console),
         Command::Completions(args) => completions::run(args, console),
         Command::Man => man::run(console),

@@ -5,14 +5,18 @@
 mod cfg;
 mod depths;
 mod liveness;
+mod references;
 mod roots;
+mod slot_states;
 mod solver;
 mod untouchable;
 mod variables;
 
 pub use cfg::{Block, BlockId, Cfg, Edge};
 pub use depths::stack_depths;
+pub use references::{References, Word, Words};
 pub use roots::{RootState, Roots, unite};
+pub use slot_states::SlotState;
 pub use solver::{Forward, Solution, solve};
 pub use untouchable::{Untouchable, Untouchables};
 pub use variables::{Definition, VarId, Variable, Variables};

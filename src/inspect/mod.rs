@@ -1,1 +1,105 @@
+//! `inspect`: the frames of a class or an archive, or one method in detail.
+//!
+//! The results are plain data for the report formats. A named class is opened alone, so the cost
+//! does not depend on the size of its archive.
 
+mod frames;
+mod method;
+mod select;
+mod variables;
+
+pub use frames::{Body, MethodFrame, Ranking, Totals};
+pub use method::{EdgeKind, MethodView};
+pub use select::Selector;
+
+use rayon::prelude::*;
+
+use crate::archive::{Buffers, ClassId, Inputs};
+use crate::classfile::{ClassFile, Malformed, Member};
+use crate::flow::Flow;
+use crate::intake::Problem;
+
+/// Gives a class's bytes after a rewrite, if that changes them.
+pub type Rewriter<'a> =
+    &'a (dyn Fn(ClassId, &ClassFile) -> Result<Option<Vec<u8>>, Malformed> + Sync);
+
+pub struct Inspector<'a> {
+    pub inputs: &'a Inputs,
+    /// Whether a frame's minimum lets variables take the slots of dead parameters.
+    pub reuse_params: bool,
+    /// If given, classes are shown as it leaves them.
+    pub rewriter: Option<Rewriter<'a>>,
+}
+
+impl Inspector<'_> {
+    /// The frames of these classes' methods, the most wasteful first.
+    pub fn rank(&self, classes: &[ClassId]) -> (Ranking, Vec<Problem>) {
+        let frames = |buffers: &mut Buffers, &id: &ClassId| {
+            self.with_class(id, buffers, |class, _| {
+                MethodFrame::of_class(class, self.reuse_params)
+            })
+        };
+        let (mut methods, mut problems) = (Vec::new(), Vec::new());
+        let results: Vec<_> = match classes {
+            // One class is done sooner than a thread pool starts.
+            [only] => vec![frames(&mut Buffers::default(), only)],
+            _ => classes
+                .par_iter()
+                .map_init(Buffers::default, frames)
+                .collect(),
+        };
+        for result in results {
+            match result {
+                Ok(frames) => methods.extend(frames),
+                Err(problem) => problems.push(problem),
+            }
+        }
+        (Ranking::new(methods), problems)
+    }
+
+    /// The methods of a class that `wanted` picks.
+    pub fn view(
+        &self,
+        id: ClassId,
+        wanted: impl Fn(&Member) -> bool,
+    ) -> Result<Vec<MethodView>, Problem> {
+        self.with_class(id, &mut Buffers::default(), |class, input| {
+            let view = |method| {
+                let flow = Flow::new(class, method)?;
+                MethodView::new(class, method, flow.as_ref(), self.reuse_params, input())
+            };
+            class
+                .methods
+                .iter()
+                .filter(|method| wanted(method))
+                .map(view)
+                .collect()
+        })
+    }
+
+    fn with_class<T>(
+        &self,
+        id: ClassId,
+        buffers: &mut Buffers,
+        look: impl FnOnce(&ClassFile, &dyn Fn() -> String) -> Result<T, Malformed>,
+    ) -> Result<T, Problem> {
+        let bytes = self
+            .inputs
+            .read(id, buffers)
+            .map_err(|it| Problem::from(&it))?;
+        let input = || self.inputs.location(id).to_string();
+        let run = || {
+            let class = ClassFile::parse(bytes)?;
+            match self
+                .rewriter
+                .map(|rewrite| rewrite(id, &class))
+                .transpose()?
+                .flatten()
+            {
+                Some(rewritten) => look(&ClassFile::parse(&rewritten)?, &input),
+                None => look(&class, &input),
+            }
+        };
+        run().map_err(|malformed| Problem::new(input(), malformed))
+    }
+}

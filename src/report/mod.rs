@@ -6,8 +6,10 @@ pub mod account;
 pub mod github;
 pub mod gitlab;
 pub mod human;
+pub mod inspect;
 pub mod json;
 pub mod sarif;
+mod table;
 
 use crate::finding::{Finding, Rule, Severity};
 use crate::lint::{Lint, Located};

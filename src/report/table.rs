@@ -1,0 +1,38 @@
+//! Aligned columns of plain text.
+
+use std::io::{self, Write};
+
+use crate::text::printable;
+
+/// Writes rows under their headings. A heading that starts with `>` aligns its column right.
+///
+/// The rows are made twice rather than kept, as there may be millions.
+pub fn write<const N: usize>(
+    out: &mut dyn Write,
+    headings: [&str; N],
+    rows: impl Iterator<Item = [String; N]> + Clone,
+) -> io::Result<()> {
+    let titles = headings.map(|heading| heading.trim_start_matches('>').to_owned());
+    let rows = std::iter::once(titles).chain(rows);
+    let mut widths = [0; N];
+    for row in rows.clone() {
+        for (width, cell) in widths.iter_mut().zip(&row) {
+            *width = printable(cell).chars().count().max(*width);
+        }
+    }
+    for row in rows {
+        let mut line = String::new();
+        for (column, cell) in row.iter().enumerate() {
+            let cell = printable(cell);
+            let padding = || " ".repeat(widths[column] - cell.chars().count());
+            line += "  ";
+            match (headings[column].starts_with('>'), column + 1 == N) {
+                (true, _) => line.extend([&padding(), &*cell]),
+                (false, false) => line.extend([&*cell, &padding()]),
+                (false, true) => line += &cell,
+            }
+        }
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    Ok(())
+}
