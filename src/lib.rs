@@ -7,6 +7,8 @@ pub mod cli;
 mod config;
 mod finding;
 mod flow;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod heapdump;
 mod inspect;
 mod intake;

@@ -1,0 +1,83 @@
+//! What the targets in fuzz/ run. Each takes any bytes, and panics only on a bug.
+
+use std::fs;
+
+use tempfile::TempDir;
+
+use crate::archive::{Buffers, Destination, Inputs, Signatures};
+use crate::classfile::ClassFile;
+use crate::flow::Flow;
+use crate::heapdump;
+
+/// Reads and analyses a class, then lints and rewrites it.
+pub fn class(bytes: &[u8]) {
+    let Ok(class) = ClassFile::parse(bytes) else {
+        return;
+    };
+    let _ = (class.source_file(), class.bootstraps(), class.module());
+    class.attributes.annotations(&class.pool);
+    for method in &class.methods {
+        if let Ok(Some(flow)) = Flow::new(&class, method) {
+            flow.roots();
+            flow.min_locals(true);
+            flow.code.lines(&class.pool);
+            flow.code.local_variables(&class.pool);
+            for (id, _) in flow.code.iter() {
+                flow.code.disassemble(id, &class.pool);
+            }
+        }
+    }
+}
+
+/// Reads an archive and lengthens every class in it. The output must then hold just those classes.
+pub fn archive(bytes: &[u8]) {
+    let folder = TempDir::new().unwrap();
+    let (input, output) = (folder.path().join("in.jar"), folder.path().join("out.jar"));
+    fs::write(&input, bytes).unwrap();
+    let inputs = Inputs::open(&[input]);
+    let lengthen = |_, class: &[u8]| {
+        let longer = [class, b"and more"].concat();
+        (Some(longer.clone()), longer)
+    };
+    let destination = Destination::Path(output.clone());
+    let Ok(rewritten) = inputs.rewrite(&destination, Signatures::Strip, lengthen) else {
+        return;
+    };
+    let outputs = Inputs::open(&[output]);
+    assert_eq!(outputs.len(), inputs.len());
+    for (id, longer) in rewritten.results {
+        assert_eq!(outputs.entry_name(id), inputs.entry_name(id));
+        assert_eq!(outputs.read(id, &mut Buffers::default()), Ok(&longer[..]));
+    }
+}
+
+/// Reads a heap dump, plain or gzipped, and measures what its frames hold.
+pub fn heap_dump(bytes: &[u8]) {
+    let _ = heapdump::measure_frames(bytes);
+}
+
+#[cfg(test)]
+mod tests {
+    /// A moment of blind fuzzing, which also keeps the targets compiling.
+    fn mutate(target: fn(&[u8]), seed: &[u8]) {
+        let mut random = fastrand::Rng::with_seed(1);
+        target(seed);
+        for _ in 0..300 {
+            let mut bytes = seed.to_vec();
+            for _ in 0..random.usize(1..4) {
+                bytes[random.usize(..seed.len())] = random.u8(..);
+            }
+            target(&bytes);
+        }
+    }
+
+    #[test]
+    fn mutated_inputs_cause_no_panic() {
+        mutate(
+            super::class,
+            include_bytes!("../corpus/classes/valid/try-to-end.class"),
+        );
+        mutate(super::archive, include_bytes!("../corpus/demo.jar"));
+        mutate(super::heap_dump, include_bytes!("../fuzz/small.hprof"));
+    }
+}
