@@ -1,7 +1,9 @@
 //! A file that appears whole or not at all: it is written beside its place, then renamed.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, IntoInnerError, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
@@ -10,9 +12,10 @@ use tempfile::NamedTempFile;
 const BUFFER_SIZE: usize = 256 << 10;
 
 pub enum Target<'a> {
-    /// Over the only copy. It keeps its owner and mode, and is synced to survive a power cut.
-    Original(&'a Path),
-    /// A file that can be made again, so not worth a sync. It takes the mode of `like`.
+    /// Over the input, which keeps its owner and mode. A sync guards against a power cut too, but
+    /// costs more than all other work on a class file.
+    Original { path: &'a Path, sync: bool },
+    /// A file that can be made again. It takes the mode of `like`.
     Copy { path: PathBuf, like: &'a Path },
 }
 
@@ -23,8 +26,8 @@ pub struct Output<'a> {
 }
 
 enum Staged {
-    Original(AtomicWriteFile),
-    Copy(NamedTempFile, PathBuf),
+    Synced(AtomicWriteFile),
+    Unsynced(NamedTempFile, PathBuf),
 }
 
 impl<'a> Output<'a> {
@@ -39,7 +42,7 @@ impl<'a> Output<'a> {
     pub fn commit(self, same: &Path) -> io::Result<()> {
         let staged = match (self.staged, &self.target) {
             (Some(staged), _) => staged.into_inner().map_err(IntoInnerError::into_error)?,
-            (None, Target::Original(_)) => return Ok(()),
+            (None, Target::Original { .. }) => return Ok(()),
             (None, Target::Copy { .. }) => {
                 let mut staged = self.target.stage()?;
                 let mut source = File::open(same)?;
@@ -50,35 +53,45 @@ impl<'a> Output<'a> {
             }
         };
         match staged {
-            Staged::Original(file) => file.commit(),
-            Staged::Copy(file, path) => Ok(file.into_temp_path().persist(path)?),
+            Staged::Synced(file) => file.commit(),
+            Staged::Unsynced(file, path) => Ok(file.into_temp_path().persist(path)?),
         }
     }
 }
 
 impl Target<'_> {
     fn stage(&self) -> io::Result<Staged> {
-        match self {
+        let (path, sync) = match *self {
+            Self::Copy { ref path, like } => return Staged::unsynced(path, &fs::metadata(like)?),
+            Self::Original { path, sync } => (path, sync),
+        };
+        let old = fs::metadata(path)?;
+        if old.permissions().readonly() {
             // A rename would succeed, but someone has said that this file is not to change.
-            Self::Original(path) if fs::metadata(path)?.permissions().readonly() => Err(
-                io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"),
-            ),
-            Self::Original(path) => AtomicWriteFile::open(path).map(Staged::Original),
-            Self::Copy { path, like } => {
-                let file = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-                file.as_file()
-                    .set_permissions(fs::metadata(like)?.permissions())?;
-                Ok(Staged::Copy(file, path.clone()))
-            }
+            return Err(io::Error::other("it is read-only"));
         }
+        if sync {
+            return AtomicWriteFile::open(path).map(Staged::Synced);
+        }
+        let mut staged = Staged::unsynced(path, &old)?;
+        // Only root may give a file away, and for others the new file is rightly theirs.
+        #[cfg(unix)]
+        let _ = fchown(staged.file(), Some(old.uid()), Some(old.gid()));
+        Ok(staged)
     }
 }
 
 impl Staged {
+    fn unsynced(path: &Path, like: &Metadata) -> io::Result<Self> {
+        let file = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        file.as_file().set_permissions(like.permissions())?;
+        Ok(Self::Unsynced(file, path.to_owned()))
+    }
+
     fn file(&mut self) -> &mut File {
         match self {
-            Self::Original(file) => file.as_file_mut(),
-            Self::Copy(file, _) => file.as_file_mut(),
+            Self::Synced(file) => file.as_file_mut(),
+            Self::Unsynced(file, _) => file.as_file_mut(),
         }
     }
 }

@@ -142,7 +142,13 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
                 },
                 output.shown(found),
             ),
-            None => (Target::Original(&found.real), found.path.clone()),
+            None => (
+                Target::Original {
+                    path: &found.real,
+                    sync: matches!(file.content, Content::Archive(_)),
+                },
+                found.path.clone(),
+            ),
         };
         let unwritable = |error| Location::file(&shown).problem(Cause::unwritable(error));
         let mut out = Output::new(target);
