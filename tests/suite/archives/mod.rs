@@ -1,1 +1,10 @@
+//! Archives and folders as people have them, read and rewritten, then opened and run by Java.
 
+mod damage;
+mod fixture;
+mod folders;
+mod formats;
+mod limits;
+mod outputs;
+mod packer;
+mod signing;
