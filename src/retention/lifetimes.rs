@@ -1,6 +1,18 @@
 //! What the rewriter may do with each variable of a method.
 
+use fixedbitset::FixedBitSet;
+
+use super::flags::Traits;
+use super::frame::Frame;
+use super::heap::{Holders, Link, ObjectId};
+use super::sketch::{Action, ValueId};
+use super::summary::HazardKind;
+use crate::classfile::InsnId;
 use crate::finding::Rule;
+use crate::flow::VarId;
+
+/// An array of primitives up to this size may linger.
+const TRIVIAL_BYTES: f64 = 256.0;
 
 /// How long a variable's value must, and may, stay a root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,4 +23,137 @@ pub enum Hold {
     Free,
     /// As `Free`, and it is null or so small that it may also linger longer than before.
     Trivial,
+}
+
+/// The variable's stale value must be no root when the instruction runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Release {
+    pub variable: VarId,
+    pub before: InsnId,
+    /// The rule of the finding that asks for it.
+    pub rule: Rule,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Lifetimes {
+    /// By variable.
+    pub holds: Vec<Hold>,
+    pub releases: Vec<Release>,
+}
+
+/// A dead variable that is all that keeps something alive whose collection would be noticed.
+#[derive(Clone, Copy, Debug)]
+pub struct Fragile {
+    pub variable: VarId,
+    pub hazard: InsnId,
+    pub kind: HazardKind,
+    /// Whether it is weakly referred to, as opposed to having something to lose.
+    pub is_observed: bool,
+}
+
+impl Frame<'_> {
+    pub fn holds(&mut self) -> Vec<Hold> {
+        let mut holds = vec![Hold::Trivial; self.flow.variables.count()];
+        let mut unknown = FixedBitSet::with_capacity(holds.len());
+        for variable in self.references() {
+            holds[variable.index()] = if self.reach(variable).intersects(Traits::KEPT) {
+                Hold::Keep
+            } else if self.objects(variable).all(|object| self.is_trivial(object)) {
+                Hold::Trivial
+            } else {
+                unknown.set(
+                    variable.index(),
+                    self.objects(variable).any(|object| self.is_unknown(object)),
+                );
+                Hold::Free
+            };
+        }
+        // What nothing is known about may be missed, if the frame lives long enough to tell.
+        let is_main = self.method.name == b"main"
+            && matches!(self.method.descriptor, b"([Ljava/lang/String;)V" | b"()V");
+        if is_main {
+            unknown
+                .ones()
+                .for_each(|variable| holds[variable] = Hold::Keep);
+        } else {
+            self.for_each_site(&unknown, |_, _, dead| {
+                dead.iter()
+                    .for_each(|variable| holds[variable.index()] = Hold::Keep)
+            });
+        }
+        holds
+    }
+
+    /// Whether code that slotwise has not seen made the object, or has it, or something in it.
+    fn is_unknown(&self, id: ObjectId) -> bool {
+        let object = &self.heap.space.graph[id];
+        id == ValueId::NOTHING.into()
+            || object.reach.intersects(Traits::OPAQUE | Traits::SHARED)
+            || object.maybe_held.include(Holders::OUTSIDE) && id != ObjectId::NULL
+    }
+
+    pub fn is_trivial(&self, id: ObjectId) -> bool {
+        let graph = &self.heap.space.graph;
+        match self.heap.step(id).map(|step| step.action) {
+            Some(Action::Literal) => true,
+            Some(Action::Merge) => graph
+                .edges_from(id)
+                .filter(|edge| edge.link == Link::Is)
+                .all(|edge| self.is_trivial(edge.to)),
+            Some(Action::NewArray) if graph[id].is_plain && !self.is_unknown(id) => graph
+                .size(id)
+                .is_some_and(|size| !size.grows && size.fixed <= TRIVIAL_BYTES),
+            _ => id == ObjectId::NULL,
+        }
+    }
+
+    pub fn fragile(&mut self) -> Vec<Fragile> {
+        let mut noticed = FixedBitSet::with_capacity(self.flow.variables.count());
+        noticed.extend(
+            self.references()
+                .filter(|&variable| self.reach(variable).intersects(Traits::NOTICED))
+                .map(VarId::index),
+        );
+        let mut found = Vec::<Fragile>::new();
+        self.for_each_site(&noticed, |frame, site, dead| {
+            for &variable in dead.iter().filter(|_| site.hazard.is_reportable()) {
+                let reach = frame.reach(variable);
+                let is_over = |frame: &mut Self| {
+                    reach & Traits::NOTICED == Traits::RESOURCE
+                        && frame.is_closed(variable, site.at)
+                };
+                if !frame.heap.has_time()
+                    || found.iter().any(|known| known.variable == variable)
+                    || is_over(frame)
+                {
+                    continue;
+                }
+                frame.stand_at(site.at);
+                frame.hold_live(&site, true);
+                // One finding does for a variable and its aliases.
+                found
+                    .iter()
+                    .for_each(|known| frame.hold_variable(known.variable, true));
+                if frame
+                    .objects(variable)
+                    .any(|object| frame.alone_keeps(object))
+                {
+                    found.push(Fragile {
+                        variable,
+                        hazard: site.at,
+                        kind: site.hazard.kind,
+                        is_observed: reach.contains(Traits::OBSERVED),
+                    });
+                }
+            }
+        });
+        found
+    }
+
+    fn alone_keeps(&self, object: ObjectId) -> bool {
+        let graph = &self.heap.space.graph;
+        graph
+            .origins(object)
+            .any(|origin| !graph.is_held(origin) && graph[origin].reach.intersects(Traits::NOTICED))
+    }
 }

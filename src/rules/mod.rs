@@ -1,5 +1,20 @@
 //! The rules: one file each, with its page in `rules/`.
 
+mod checker;
+mod dead_store;
+mod fragile_keep_alive;
+mod oversized_frame;
+mod pinned;
+mod pinned_after_last_use;
+mod pinned_during_replacement;
+mod pinned_past_scope;
+mod pinned_while_waiting;
+mod recursive_frame;
+mod subject;
+
+pub use checker::{Checker, may_report};
+pub use recursive_frame::Recursion;
+
 use crate::finding::Rule;
 
 /// The rule's manual page, in Markdown.

@@ -1,0 +1,180 @@
+//! The second pass, for the methods of one class.
+
+use std::cell::RefCell;
+
+use super::annotations::KeepAnnotations;
+use super::classes::NodeId;
+use super::frame::Frame;
+use super::heap::{Callers, Given, Heap, Workspace};
+use super::holder::Naming;
+use super::keys::{ClassKey, MemberKey};
+use super::lifetimes::{Fragile, Hold, Lifetimes, Release};
+use super::pins::Pin;
+use super::program::Program;
+use super::sketch::{Bookmark, Names, Sketchbook, Sketcher, Trace};
+use crate::classfile::{ClassFile, Kind, Member};
+use crate::flow::Flow;
+
+/// What to look for, beyond what lint reports.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Scope {
+    /// Dead roots whose size is not known.
+    pub unknown_sizes: bool,
+    /// Takes a slot that holds a reference on any path for a root, as Android is reported to.
+    pub any_path: bool,
+    /// Locals that keep something alive only as long as the method is interpreted.
+    pub fragile: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Examination {
+    /// By variable.
+    pub holds: Vec<Hold>,
+    pub pins: Vec<Pin>,
+    pub fragile: Vec<Fragile>,
+}
+
+#[derive(Default)]
+struct Buffers {
+    sketcher: Sketcher,
+    book: Sketchbook,
+    trace: Trace,
+    space: Workspace,
+}
+
+thread_local! {
+    static BUFFERS: RefCell<Buffers> = RefCell::default();
+}
+
+pub struct Analyser<'a> {
+    program: &'a Program,
+    names: Names<'a>,
+    annotations: KeepAnnotations<'a>,
+    /// The outlines of the classes of this name. What any of them is given counts for all.
+    definitions: &'a [u32],
+}
+
+impl<'a> Analyser<'a> {
+    pub(super) fn new(program: &'a Program, class: &'a ClassFile<'a>) -> Self {
+        let known = program.hierarchy.find(ClassKey::of(class.name));
+        Self {
+            program,
+            names: Names::new(class, &program.symbols),
+            annotations: KeepAnnotations::new(class, &program.library),
+            definitions: known.map_or(&[], |known| &program.hierarchy[known].definitions),
+        }
+    }
+
+    fn nodes(&self, method: &Member) -> impl Iterator<Item = NodeId> + Clone + use<'a> {
+        let (classes, signature) = (
+            &self.program.classes,
+            MemberKey::of(method.name, method.descriptor),
+        );
+        self.definitions
+            .iter()
+            .filter_map(move |&class| classes.find(class, signature))
+    }
+
+    /// False if the method cannot have a [`Release`]. This reads no code.
+    pub fn may_release(&self, method: &Member) -> bool {
+        self.nodes(method)
+            .any(|node| self.program.solution.prospects[node.index()].may_pin)
+    }
+
+    /// What a rewrite of `flow`, as the body of `method`, must keep and must release.
+    pub fn lifetimes(&mut self, method: &Member<'a>, flow: &Flow<'a>) -> Lifetimes {
+        let Examination { holds, pins, .. } = self.examine(method, flow, Scope::default());
+        let releases = pins.iter().flat_map(|pin| {
+            pin.releases.iter().map(|&(variable, before)| Release {
+                variable,
+                before,
+                rule: pin.rule,
+            })
+        });
+        Lifetimes {
+            holds,
+            releases: releases.collect(),
+        }
+    }
+
+    pub fn examine(&mut self, method: &Member<'a>, flow: &Flow<'a>, scope: Scope) -> Examination {
+        let is_annotated = self.annotations.mark_variables(method, &flow.code);
+        let examination = if is_annotated {
+            None
+        } else {
+            BUFFERS.with_borrow_mut(|buffers| self.evaluate(method, flow, scope, buffers))
+        };
+        examination.unwrap_or_else(|| {
+            let hold = |kind| {
+                if kind == Kind::Reference {
+                    Hold::Keep
+                } else {
+                    Hold::Trivial
+                }
+            };
+            let holds = flow
+                .variables
+                .iter()
+                .map(|(_, variable)| hold(variable.kind))
+                .collect();
+            Examination {
+                holds,
+                ..Examination::default()
+            }
+        })
+    }
+
+    /// None if the method cannot be sketched.
+    fn evaluate(
+        &mut self,
+        method: &Member<'a>,
+        flow: &Flow<'a>,
+        scope: Scope,
+        buffers: &mut Buffers,
+    ) -> Option<Examination> {
+        let Buffers {
+            sketcher,
+            book,
+            trace,
+            space,
+        } = buffers;
+        book.truncate(Bookmark::default());
+        let is_drawn = sketcher.draw(&mut self.names, method, &flow.code, book, Some(trace));
+        sketcher.lambdas.clear();
+        if is_drawn != Ok(true) {
+            return None;
+        }
+        let (solution, nodes, nothing) =
+            (&self.program.solution, self.nodes(method), Given::default());
+        let given = nodes
+            .clone()
+            .find_map(|node| solution.given.get(&node))
+            .unwrap_or(&nothing);
+        let kept = nodes.clone().fold(Default::default(), |all, node| {
+            solution.prospects[node.index()].kept | all
+        });
+        let sketch = book.between(Bookmark::default(), book.end());
+        let heap = Heap::evaluate(
+            sketch,
+            &self.program.facts,
+            Callers::Known { given, kept },
+            space,
+        );
+        let mut frame = Frame::new(self.program, heap, method, flow, trace, scope);
+
+        let mut examination = Examination {
+            holds: frame.holds(),
+            ..Examination::default()
+        };
+        if scope.unknown_sizes || self.may_release(method) {
+            examination.pins = frame.pins(&Naming::new(self.names.class, flow));
+        }
+        for (variable, _) in examination.pins.iter().flat_map(|pin| &pin.releases) {
+            examination.holds[variable.index()] = Hold::Free;
+        }
+        if scope.fragile {
+            examination.fragile = frame.fragile();
+        }
+        Some(examination)
+    }
+}

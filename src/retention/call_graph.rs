@@ -1,0 +1,231 @@
+//! Who depends on whose summary, which methods are recursive, and in what order to summarise them.
+//!
+//! Nothing here recurses: a chain of calls may be as long as the program.
+
+use rayon::prelude::*;
+
+use super::classes::{Classes, NodeId};
+use super::facts::Facts;
+
+const NODES_PER_TASK: usize = 2048;
+
+/// A list of nodes for each node.
+pub struct Lists {
+    starts: Vec<u32>,
+    items: Vec<NodeId>,
+}
+
+impl Lists {
+    pub fn of(&self, node: NodeId) -> &[NodeId] {
+        &self.items[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
+    }
+
+    fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// For each node, the nodes whose summaries go into its own.
+    pub fn dependencies(classes: &Classes, facts: &Facts) -> Self {
+        let count = facts.summaries.len();
+        let gather = |task: usize| {
+            let (mut lengths, mut items) = (Vec::with_capacity(NODES_PER_TASK), Vec::new());
+            for node in (task * NODES_PER_TASK..count)
+                .take(NODES_PER_TASK)
+                .map(|index| NodeId(index as u32))
+            {
+                let before = items.len();
+                if classes.is_member(node) {
+                    let symbols = classes
+                        .sketch(node)
+                        .steps
+                        .iter()
+                        .filter_map(|step| step.dependency());
+                    items.extend(
+                        symbols
+                            .map(|symbol| facts.callee(symbol).node)
+                            .filter(|&callee| facts.is_derived(callee)),
+                    );
+                } else if let Some(choice) = facts.choice(node) {
+                    items.extend(choice.bodies.iter().chain(&choice.lambdas));
+                }
+                lengths.push((items.len() - before) as u32);
+            }
+            (lengths, items)
+        };
+        let parts: Vec<_> = (0..count.div_ceil(NODES_PER_TASK))
+            .into_par_iter()
+            .map(gather)
+            .collect();
+        let total = parts.iter().map(|(_, items)| items.len()).sum();
+        let mut lists = Self {
+            starts: Vec::with_capacity(count + 1),
+            items: Vec::with_capacity(total),
+        };
+        let mut end = 0;
+        lists.starts.push(end);
+        for (lengths, items) in parts {
+            lists.starts.extend(lengths.into_iter().map(|length| {
+                end += length;
+                end
+            }));
+            lists.items.extend(items);
+        }
+        lists
+    }
+
+    pub fn reversed(&self) -> Self {
+        let mut starts = vec![0; self.starts.len()];
+        for item in &self.items {
+            starts[item.index()] += 1;
+        }
+        let mut end = 0;
+        for start in &mut starts {
+            end += *start;
+            *start = end;
+        }
+        let mut items = vec![NodeId(0); self.items.len()];
+        for node in (0..self.len() as u32).map(NodeId) {
+            for item in self.of(node) {
+                starts[item.index()] -= 1;
+                items[starts[item.index()] as usize] = node;
+            }
+        }
+        Self { starts, items }
+    }
+}
+
+/// The outcome of one depth-first search, by Tarjan's algorithm.
+pub struct Order {
+    /// One more than the levels of a node's dependencies, but for those that close a cycle.
+    pub levels: Vec<u32>,
+    /// For a node on a cycle, the first node met of those that it shares cycles with.
+    pub cycles: Vec<Option<NodeId>>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Visit {
+    /// From one; zero until the node is met, and `u32::MAX` once its component is complete.
+    number: u32,
+    /// From one; zero until all its dependencies have been met.
+    level: u32,
+}
+
+struct Frame {
+    node: NodeId,
+    next: usize,
+    lowest: u32,
+    level: u32,
+    is_on_cycle: bool,
+}
+
+impl Order {
+    pub fn new(graph: &Lists) -> Self {
+        let mut visits = vec![Visit::default(); graph.len()];
+        let mut cycles = vec![None; graph.len()];
+        let (mut frames, mut open, mut met) = (Vec::<Frame>::new(), Vec::new(), 0);
+        for root in (0..graph.len() as u32).map(NodeId) {
+            let mut entering = (visits[root.index()].number == 0).then_some(root);
+            loop {
+                if let Some(node) = entering.take() {
+                    met += 1;
+                    visits[node.index()].number = met;
+                    open.push(node);
+                    frames.push(Frame {
+                        node,
+                        next: 0,
+                        lowest: met,
+                        level: 1,
+                        is_on_cycle: false,
+                    });
+                }
+                let Some(frame) = frames.last_mut() else {
+                    break;
+                };
+                if let Some(&next) = graph.of(frame.node).get(frame.next) {
+                    let visit = visits[next.index()];
+                    if visit.number == 0 {
+                        entering = Some(next);
+                    } else {
+                        frame.next += 1;
+                        frame.lowest = frame.lowest.min(visit.number);
+                        frame.level = frame.level.max(visit.level + 1);
+                        frame.is_on_cycle |= visit.number != u32::MAX;
+                    }
+                    continue;
+                }
+                let Frame {
+                    node,
+                    lowest,
+                    level,
+                    is_on_cycle,
+                    ..
+                } = *frame;
+                frames.pop();
+                visits[node.index()].level = level;
+                if let Some(parent) = frames.last_mut() {
+                    parent.lowest = parent.lowest.min(lowest);
+                }
+                if lowest == visits[node.index()].number {
+                    while let Some(member) = open.pop() {
+                        visits[member.index()].number = u32::MAX;
+                        cycles[member.index()] = is_on_cycle.then_some(node);
+                        if member == node {
+                            break;
+                        }
+                    }
+                }
+            }
+        }
+        Self {
+            levels: visits.into_iter().map(|visit| visit.level).collect(),
+            cycles,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use petgraph::algo::kosaraju_scc;
+    use petgraph::graph::DiGraph;
+
+    use super::*;
+
+    #[test]
+    fn cycles_agree_with_petgraph_and_levels_follow_the_other_edges() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..300 {
+            let count = random.u32(1..30);
+            let mut lists = Lists {
+                starts: vec![0],
+                items: Vec::new(),
+            };
+            let mut graph = DiGraph::<(), ()>::new();
+            let nodes: Vec<_> = (0..count).map(|_| graph.add_node(())).collect();
+            for &from in &nodes {
+                for _ in 0..random.u32(0..3) {
+                    let to = random.u32(0..count);
+                    lists.items.push(NodeId(to));
+                    graph.add_edge(from, nodes[to as usize], ());
+                }
+                lists.starts.push(lists.items.len() as u32);
+            }
+            let order = Order::new(&lists);
+            for component in kosaraju_scc(&graph) {
+                let cycle = order.cycles[component[0].index()];
+                assert_eq!(
+                    cycle.is_some(),
+                    component.len() > 1 || graph.contains_edge(component[0], component[0])
+                );
+                for &node in &component {
+                    assert_eq!(order.cycles[node.index()], cycle);
+                    for next in graph
+                        .neighbors(node)
+                        .filter(|next| !component.contains(next))
+                    {
+                        assert!(order.levels[node.index()] > order.levels[next.index()]);
+                    }
+                }
+            }
+        }
+    }
+}

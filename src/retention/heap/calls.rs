@@ -1,0 +1,297 @@
+//! Applies a callee's summary to the operands of one call.
+
+use super::changes::{Effect, Extent, Route};
+use super::measure::Measure;
+use super::{Edge, Heap, Link, ObjectId, Place, Site};
+use crate::retention::facts::Callee;
+use crate::retention::flags::{Operands, Traits};
+use crate::retention::keys::TypeKey;
+use crate::retention::sketch::{Action, Step, ValueId};
+use crate::retention::summary::{Hazard, Manner, Summary};
+
+impl Heap<'_> {
+    pub(super) fn call(&mut self, value: ValueId, step: &Step) {
+        let callee = self.facts.callee(step.symbol());
+        let summary = &self.facts.summaries[callee.node.index()];
+        let operands = self.sketch.operands(step);
+        if callee.result.is_reference() {
+            self.make_result(value, step, callee, summary);
+        }
+        self.affect_operands(step, callee, summary);
+        if summary.manner.contains(Manner::CLOSES) {
+            self.space
+                .closings
+                .extend(operands.first().map(|&closed| (closed.into(), step.at)));
+        }
+        if let Some(hazard) = summary.hazard {
+            self.space.sites.push(Site::new(step.at, hazard, value));
+        }
+        if let Some(sizes) = &summary.sizes {
+            if !sizes.allocation.is_nothing() {
+                self.measure_later(value.into(), value, Measure::Allocation);
+            }
+            if let Some(&filled) = operands
+                .get(usize::from(sizes.filled))
+                .filter(|_| !sizes.filling.is_nothing())
+            {
+                let is_capacity =
+                    summary.manner & (Manner::PRESIZED | Manner::LAZY) == Manner::PRESIZED;
+                let place = if is_capacity {
+                    Place::Fixture
+                } else {
+                    place(summary)
+                };
+                let made = self.put_new(filled.into(), step, place, route(callee, summary));
+                self.measure_later(made, value, Measure::Filling);
+            }
+        }
+        if !summary.appends.is_empty() {
+            self.space.appends.push(value);
+        }
+        for (index, &operand) in operands.iter().enumerate() {
+            if let Some(lambda) = self
+                .sketch
+                .step(operand)
+                .filter(|made| made.action == Action::Lambda)
+                && !(summary.retains() | summary.wraps | summary.may_wrap).has(index)
+            {
+                self.run_lambda(value, step, lambda);
+            }
+        }
+    }
+
+    /// A lambda's body may run at any time after the lambda is made.
+    pub(super) fn capture(&mut self, value: ValueId, step: &Step) {
+        self.make(value.into(), step, TypeKey::REFERENCE, Traits::empty());
+        for &captured in self.sketch.operands(step) {
+            if self.is_reference(captured) {
+                self.space
+                    .graph
+                    .connect(Edge::new(value.into(), Link::Holds, captured.into()));
+            }
+        }
+        self.affect_operands(
+            step,
+            self.facts.callee(step.symbol()),
+            self.facts.summary(step.symbol()),
+        );
+    }
+
+    /// A callee that does not keep a lambda is taken to run it, on what its other operands hold.
+    fn run_lambda(&mut self, call: ValueId, step: &Step, lambda: &Step) {
+        let body = self.facts.summary(lambda.symbol());
+        if let Some(hazard) = body.hazard.and_then(|hazard| hazard.doubted(1)) {
+            self.space.sites.push(Site::new(
+                step.at,
+                Hazard {
+                    source: None,
+                    ..hazard
+                },
+                call,
+            ));
+        }
+        let captured = self.sketch.operands(lambda).len();
+        let passed = |operands: Operands| operands.indexes().any(|index| index >= captured);
+        for &operand in self.sketch.operands(step) {
+            if passed(body.retains()) {
+                self.escape(operand.into(), step, false);
+            }
+            if passed(body.observes) {
+                self.change(operand.into(), step, Route::Direct, Effect::Observe);
+            }
+        }
+    }
+
+    fn make_result(&mut self, value: ValueId, step: &Step, callee: &Callee, summary: &Summary) {
+        let result = ObjectId::from(value);
+        self.make(result, step, callee.result, callee.traits);
+        let is_plain = callee.traits.contains(Traits::PLAIN);
+        self.space.graph[result].traits |= summary.result - Traits::SHARED;
+        self.space.graph[result].contents |= summary.result & Traits::KEPT;
+        if summary.result.contains(Traits::SHARED) {
+            self.space
+                .graph
+                .connect(Edge::new(ObjectId::WORLD, Link::Has, result).sure_if(false));
+        }
+        let derived = summary.returns | summary.part_of | summary.wraps | summary.may_wrap;
+        let mut may_back = summary.manner.contains(Manner::BACKED);
+        for (index, &operand) in self.sketch.operands(step).iter().enumerate() {
+            if !derived.has(index) || !self.is_reference(operand) {
+                continue;
+            }
+            let edge = |link| Edge::new(result, link, operand.into());
+            if summary.returns.has(index) {
+                self.space.graph.connect(edge(Link::Is));
+                let inherited = self.space.graph[operand.into()].traits & Traits::OPAQUE;
+                self.space.graph[result].traits |= inherited;
+            } else if summary.part_of.has(index) {
+                let link = if summary.manner.contains(Manner::ELEMENT) {
+                    Link::ElementOf
+                } else {
+                    Link::PartOf
+                };
+                self.take_part(
+                    result,
+                    link,
+                    operand.into(),
+                    !summary.manner.contains(Manner::GUESSED),
+                );
+            } else if summary.wraps.has(index) {
+                let link = if std::mem::take(&mut may_back) {
+                    Link::Views
+                } else {
+                    Link::Holds
+                };
+                self.space.graph.connect(edge(link));
+            } else if summary.result.contains(Traits::ITEM) {
+                self.take_part(result, Link::TakenFrom, operand.into(), false);
+            } else if !is_plain {
+                self.space.graph.connect(edge(Link::Holds).sure_if(false));
+            }
+        }
+        self.suspect(result, callee.traits);
+        if summary
+            .sizes
+            .as_ref()
+            .is_some_and(|sizes| !sizes.result.is_nothing())
+        {
+            let mut sized = result;
+            if !is_plain && !summary.manner.contains(Manner::PRESIZED) {
+                // What the result holds can be taken out again.
+                sized = self.space.graph.add(Some(step.at));
+                self.space.graph.connect(Edge {
+                    at: Some(step.at),
+                    ..Edge::new(result, Link::Holds, sized)
+                });
+            }
+            self.measure_later(sized, value, Measure::Result);
+        } else if !summary.copies.is_empty() {
+            self.has_sizes |= callee.result.is_primitive_array();
+            self.measure_later(result, value, Measure::Copy);
+        }
+    }
+
+    fn affect_operands(&mut self, step: &Step, callee: &Callee, summary: &Summary) {
+        let operands = self.sketch.operands(step);
+        let affected = summary.retains()
+            | summary.empties
+            | summary.observes
+            | summary.gain_watched
+            | summary.gain_resource;
+        if affected.is_empty() {
+            return;
+        }
+        let is_call = step.action != Action::Lambda;
+        let mut may_back = callee.is_constructor && summary.manner.contains(Manner::BACKED);
+        for (index, &operand) in operands.iter().enumerate() {
+            if !affected.has(index) || !self.is_reference(operand) {
+                continue;
+            }
+            let object = ObjectId::from(operand);
+            if (summary.escapes | summary.may_escape).has(index) {
+                self.escape(object, step, is_call && summary.escapes.has(index));
+            }
+            if summary.observes.has(index) {
+                self.change(object, step, Route::Direct, Effect::Observe);
+            }
+            if summary.empties.has(index) && !callee.is_constructor {
+                self.change(
+                    object,
+                    step,
+                    Route::Forwarded,
+                    Effect::Empty(Place::Unknown, extent(summary)),
+                );
+            }
+            for (gainers, traits) in [
+                (summary.gain_watched, Traits::WATCHED),
+                (summary.gain_resource, Traits::RESOURCE),
+            ] {
+                if gainers.has(index) {
+                    let gained = self.put_new(object, step, Place::Fixture, Route::Direct);
+                    self.space.graph[gained].traits = traits;
+                }
+            }
+            for (position, (&holder, stored)) in operands.iter().zip(summary.stored_in).enumerate()
+            {
+                let is_sure = stored.has(index);
+                if position == index || !is_sure && (position > 0 || !summary.may_store.has(index))
+                {
+                    continue;
+                }
+                if is_sure && position == 0 && std::mem::take(&mut may_back) {
+                    self.space
+                        .graph
+                        .connect(Edge::new(holder.into(), Link::Views, object));
+                } else {
+                    let effect = Effect::Store {
+                        object,
+                        place: place(summary),
+                        is_sure: is_sure && is_call,
+                    };
+                    let route = match route(callee, summary) {
+                        Route::InMemory => Route::Forwarded,
+                        route => route,
+                    };
+                    self.change(holder.into(), step, route, effect);
+                }
+            }
+        }
+    }
+
+    /// Builders are everywhere, so what they are given is weighed only beside something sized.
+    pub(super) fn make_appends(&mut self) {
+        let sketch = self.sketch;
+        let in_loop = |&value: &ValueId| {
+            sketch
+                .step(value)
+                .is_some_and(|step| sketch.is_in_loop(step.at))
+        };
+        if !self.has_sizes && !self.space.appends.iter().any(in_loop) {
+            return;
+        }
+        for index in 0..self.space.appends.len() {
+            let value = self.space.appends[index];
+            if let Some(step) = sketch.step(value)
+                && let Some(&target) = sketch.operands(step).first()
+            {
+                let route = if self.facts.callee(step.symbol()).is_constructor {
+                    Route::Direct
+                } else {
+                    Route::InMemory
+                };
+                let made = self.put_new(target.into(), step, Place::Cell, route);
+                self.measure_later(made, value, Measure::Appended);
+            }
+        }
+    }
+}
+
+fn place(summary: &Summary) -> Place {
+    if summary.manner.contains(Manner::ACCUMULATES) {
+        Place::Element
+    } else {
+        Place::Unknown
+    }
+}
+
+fn route(callee: &Callee, summary: &Summary) -> Route {
+    if callee.is_constructor {
+        Route::Direct
+    } else if summary.manner.contains(Manner::APPENDS) {
+        Route::InMemory
+    } else if summary.manner.contains(Manner::DEEP) {
+        Route::Deep
+    } else {
+        Route::Forwarded
+    }
+}
+
+fn extent(summary: &Summary) -> Extent {
+    if summary.manner.contains(Manner::EMPTIES_ALL) {
+        Extent::All
+    } else if summary.manner.contains(Manner::EMPTIES_ONE) {
+        Extent::One
+    } else {
+        Extent::Some
+    }
+}

@@ -1,0 +1,285 @@
+//! Stores and emptyings. They wait until every alias is known, and then go to the real objects.
+
+use smallvec::SmallVec;
+
+use super::graph::Base;
+use super::{Edge, Heap, Link, ObjectId, Place, Standing};
+use crate::classfile::InsnId;
+use crate::retention::flags::Traits;
+use crate::retention::sketch::{Action, Step};
+
+/// How many of a wrapper's fields a store into its depths is taken to reach.
+const FIELDS_REACHED: usize = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Change {
+    pub target: ObjectId,
+    pub at: InsnId,
+    pub route: Route,
+    pub effect: Effect,
+}
+
+/// How a change finds its object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// A view keeps it for itself.
+    Direct,
+    /// A view passes it on.
+    Forwarded,
+    /// As `Forwarded`, and it may end up in something that the object holds.
+    Deep,
+    /// As `Forwarded`, and it is lost unless it ends in memory.
+    InMemory,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Effect {
+    Store {
+        object: ObjectId,
+        place: Place,
+        is_sure: bool,
+    },
+    Empty(Place, Extent),
+    Observe,
+}
+
+impl Effect {
+    pub fn store(object: ObjectId, place: Place) -> Self {
+        Self::Store {
+            object,
+            place,
+            is_sure: true,
+        }
+    }
+}
+
+/// How much an emptying takes out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// What was stored in one field.
+    Field,
+    /// As `Field`, which may be where a callee put something.
+    BulkyField,
+    One,
+    Some,
+    All,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Emptying {
+    pub object: ObjectId,
+    pub place: Place,
+    pub at: InsnId,
+    pub extent: Extent,
+    /// Whether it is known to hit this very object.
+    is_exact: bool,
+}
+
+impl Emptying {
+    /// Whether nothing is left of the edge afterwards.
+    pub fn removes(&self, edge: &Edge) -> bool {
+        self.is_exact
+            && (self.extent == Extent::All
+                || matches!(self.place, Place::Field(_)) && self.place == edge.place)
+    }
+}
+
+impl Heap<'_> {
+    pub(super) fn change(&mut self, target: ObjectId, step: &Step, route: Route, effect: Effect) {
+        self.space.changes.push(Change {
+            target,
+            at: step.at,
+            route,
+            effect,
+        });
+    }
+
+    pub(super) fn make_changes(&mut self) {
+        self.make_appends();
+        for index in 0..self.space.changes.len() {
+            let change = self.space.changes[index];
+            let follows = |link| link != Link::Views || change.route != Route::Direct;
+            match change.effect {
+                Effect::Store {
+                    object,
+                    place,
+                    is_sure,
+                } => {
+                    for base in self.space.graph.bases(change.target, follows) {
+                        // The field is one of the part's, not of the whole.
+                        let place = if base.through_part && matches!(place, Place::Field(_)) {
+                            Place::Unknown
+                        } else {
+                            place
+                        };
+                        let edge = Edge {
+                            at: Some(change.at),
+                            place,
+                            ..Edge::new(base.object, Link::Holds, object)
+                        };
+                        self.store(edge.sure_if(is_sure), base, change.route);
+                    }
+                }
+                Effect::Empty(place, extent) => {
+                    let bases = self.space.graph.bases(change.target, follows);
+                    for base in &bases {
+                        let is_exact =
+                            bases.len() == 1 && !base.through_part && !base.through_guess;
+                        self.space.emptyings.push(Emptying {
+                            object: base.object,
+                            place,
+                            at: change.at,
+                            extent,
+                            is_exact,
+                        });
+                    }
+                }
+                Effect::Observe => self.observe(change.target),
+            }
+        }
+        self.space
+            .emptyings
+            .sort_unstable_by_key(|emptying| (emptying.object, emptying.place, emptying.at));
+    }
+
+    fn store(&mut self, edge: Edge, base: Base, route: Route) {
+        let is_parameter = self.parameter_index(base.object).is_some();
+        let is_lost = match route {
+            Route::InMemory => {
+                !base.in_memory && !(is_parameter && !base.through_part && self.is_summary())
+            }
+            _ => self.space.graph[base.object].is_plain && self.value(edge.to).is_some(),
+        };
+        if is_lost {
+            return;
+        }
+        if edge.is_sure && edge.at.is_some_and(|at| self.sketch.is_in_loop(at)) {
+            let is_chained = self.is_merge_of(edge.to, edge.from);
+            self.space.graph[edge.from].is_chained |= is_chained;
+            if is_chained || edge.accumulates() {
+                self.space.graph[edge.from].traits |= Traits::UNSIZED;
+                self.has_sizes = true;
+            }
+        }
+        let graph = &mut self.space.graph;
+        if route == Route::Deep && !is_parameter {
+            let is_field = |field: &&Edge| {
+                field.link == Link::Holds && !field.accumulates() && !graph[field.to].is_plain
+            };
+            let fields = graph
+                .edges_from(edge.from)
+                .take(4 * FIELDS_REACHED)
+                .filter(is_field);
+            let fields: SmallVec<[_; FIELDS_REACHED]> =
+                fields.map(|field| field.to).take(FIELDS_REACHED).collect();
+            for from in fields {
+                graph.connect(Edge { from, ..edge }.sure_if(false));
+            }
+        }
+        graph.connect(edge);
+    }
+
+    fn is_merge_of(&self, merge: ObjectId, input: ObjectId) -> bool {
+        let merges = |step: &Step| {
+            self.sketch
+                .operands(step)
+                .iter()
+                .any(|&value| input == value.into())
+        };
+        self.step(merge)
+            .is_some_and(|step| step.action == Action::Merge && merges(step))
+    }
+
+    fn observe(&mut self, object: ObjectId) {
+        let graph = &mut self.space.graph;
+        graph[object].traits |= Traits::OBSERVED;
+        // A merge may have more inputs than `origins` lists, and none may be missed.
+        let inputs: SmallVec<[_; 4]> = graph
+            .edges_from(object)
+            .filter(|edge| edge.link == Link::Is)
+            .map(|edge| edge.to)
+            .collect();
+        for input in inputs.into_iter().filter(|&input| input != ObjectId::NULL) {
+            for origin in graph.origins(input).chain([input]) {
+                graph[origin].traits |= Traits::OBSERVED;
+            }
+        }
+    }
+
+    /// Spreads holders and traits, and with them the news of what is put into a weak collection.
+    pub(super) fn spread(&mut self) {
+        self.space.graph[ObjectId::NULL].traits = Traits::empty();
+        self.space.graph.spread_holders();
+        self.space.graph.spread_traits();
+        let mut observed = false;
+        for index in 0..self.space.changes.len() {
+            let Change {
+                target,
+                route,
+                effect,
+                ..
+            } = self.space.changes[index];
+            let container = &self.space.graph[target];
+            if let Effect::Store { object, .. } = effect
+                && route != Route::Direct
+                && (container.traits | container.contents).contains(Traits::WEAK)
+            {
+                self.observe(object);
+                observed = true;
+            }
+        }
+        if observed {
+            self.space.graph.spread_traits();
+        }
+    }
+
+    /// The emptyings that may undo the store that made `edge`.
+    pub fn emptyings_after<'h>(&'h self, edge: &'h Edge) -> impl Iterator<Item = &'h Emptying> {
+        let all = &self.space.emptyings[..];
+        let those = |first: Place, last: Place| {
+            let start = all
+                .partition_point(|emptying| (emptying.object, emptying.place) < (edge.from, first));
+            &all[start
+                ..all.partition_point(|emptying| {
+                    (emptying.object, emptying.place) <= (edge.from, last)
+                })]
+        };
+        let (general, specific) = match edge.place {
+            _ if edge.link != Link::Holds => Default::default(),
+            Place::Fixture => Default::default(),
+            Place::Field(_) => (
+                those(Place::Unknown, Place::Unknown),
+                those(edge.place, edge.place),
+            ),
+            _ => (those(Place::Unknown, Place::Fixture), &[][..]),
+        };
+        // A loop that makes the container anew does not bring an emptying round again.
+        let loops = |at| self.sketch.loops_since(self.space.graph[edge.from].at, at);
+        general.iter().chain(specific).filter(move |emptying| {
+            let comes_round =
+                |at| at != emptying.at && loops(at).any(|around| around.contains(emptying.at));
+            let in_loop = |at| loops(at).next().is_some();
+            let applies = match emptying.extent {
+                Extent::Field => emptying.place == edge.place,
+                Extent::One => {
+                    !edge.accumulates() || !edge.at.is_some_and(in_loop) || in_loop(emptying.at)
+                }
+                Extent::BulkyField | Extent::Some | Extent::All => true,
+            };
+            applies && edge.at.is_none_or(|at| at < emptying.at || comes_round(at))
+        })
+    }
+
+    /// No summary rests on what may have been taken out again by the end of the method.
+    pub(super) fn doubt_emptied(&mut self) {
+        if self.space.emptyings.is_empty() {
+            return;
+        }
+        for index in 0..self.space.graph.edges.len() {
+            let edge = self.space.graph.edges[index];
+            if self.emptyings_after(&edge).next().is_some() {
+                self.space.graph.edges[index].standing = Standing::Possible;
+            }
+        }
+    }
+}

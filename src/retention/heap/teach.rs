@@ -1,0 +1,128 @@
+//! What an evaluation shows about other members: what goes into fields, and what callees are given.
+
+use super::{Argument, Heap, Site, Without};
+use crate::retention::classes::NodeId;
+use crate::retention::flags::{Operands, Traits};
+use crate::retention::size::Amount;
+use crate::retention::sketch::{Action, Step, ValueId};
+use crate::retention::summary::HazardKind;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Lesson {
+    /// The field may hold something with these traits.
+    FieldHolds(NodeId, Traits),
+    FieldIs(NodeId, Amount),
+    /// The callee gets something for these operands that must be kept.
+    MustKeep(NodeId, Operands),
+}
+
+impl Heap<'_> {
+    /// Whether something large, or a worker's item, can meet a hazard here or in a callee.
+    pub fn may_pin(&self) -> bool {
+        let mut sites = self
+            .space
+            .sites
+            .iter()
+            .filter(|site| site.hazard.is_reportable());
+        let has_item = || {
+            self.space
+                .graph
+                .objects
+                .iter()
+                .any(|object| object.traits.contains(Traits::ITEM))
+        };
+        let may_idle =
+            |site: &Site| site.hazard.kind == HazardKind::Wait && self.sketch.is_in_loop(site.at);
+        sites
+            .clone()
+            .any(|site| self.has_something_large() || site.size.is_large(self.facts.threshold))
+            || sites.any(may_idle) && has_item()
+    }
+
+    pub fn teach(&mut self, mut learn: impl FnMut(Lesson)) {
+        for step in self
+            .sketch
+            .steps
+            .iter()
+            .filter(|step| matches!(step.action, Action::Put | Action::Call))
+        {
+            let (callee, operands) = (self.facts.callee(step.symbol()), self.sketch.operands(step));
+            match (step.action, operands) {
+                _ if !self.facts.is_derived(callee.node) => {}
+                (Action::Put, &[_, stored]) if callee.result.is_reference() => {
+                    let stored = &self.space.graph[stored.into()];
+                    let traits = stored.reach & Traits::NOTICED
+                        | (stored.traits | stored.contents) & Traits::WEAK
+                        | stored.traits & Traits::IN_MEMORY;
+                    if !callee.traits.contains(traits) {
+                        learn(Lesson::FieldHolds(callee.node, traits));
+                    }
+                }
+                (Action::Put, &[_, stored]) => {
+                    if let number @ Amount::Constant(2.0..) = self.amount(stored) {
+                        learn(Lesson::FieldIs(callee.node, number));
+                    }
+                }
+                _ => {
+                    let kept: Operands = (0..operands.len())
+                        .filter(|&index| self.leaves_to_callee(operands[index]))
+                        .collect();
+                    if !kept.is_empty() {
+                        learn(Lesson::MustKeep(callee.node, kept));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Whether the value must be kept, and the callee's parameter may be all that keeps it.
+    fn leaves_to_callee(&self, value: ValueId) -> bool {
+        let is_passed_on = |step: &Step| matches!(step.action, Action::Get | Action::Parameter);
+        self.space.graph[value.into()]
+            .reach
+            .intersects(Traits::KEPT)
+            && !self.sketch.step(value).is_some_and(is_passed_on)
+    }
+
+    /// The large values that the method hands over to callees, and the sizes that it tells them.
+    pub fn hand_over(&mut self, mut give: impl FnMut(NodeId, Vec<(usize, Argument)>)) {
+        for index in 0..self.space.sites.len() {
+            let site = self.space.sites[index];
+            let Some(step) = self
+                .call_at(&site)
+                .filter(|_| site.hazard.is_reportable() && self.has_time())
+            else {
+                continue;
+            };
+            let node = self.facts.callee(step.symbol()).node;
+            if self.facts.is_derived(node) {
+                self.hold_needed(&site);
+                let arguments = self.arguments(step, site.size.is_large(self.facts.threshold));
+                if !arguments.is_empty() {
+                    give(node, arguments);
+                }
+            }
+        }
+    }
+
+    fn arguments(&mut self, call: &Step, with_numbers: bool) -> Vec<(usize, Argument)> {
+        let mut arguments = Vec::new();
+        for (index, &operand) in self.sketch.operands(call).iter().enumerate() {
+            if self.is_reference(operand) {
+                let size = self.weigh(operand.into(), Without::Held).size;
+                if size.is_large(self.facts.threshold)
+                    && !self.space.graph[operand.into()]
+                        .reach
+                        .intersects(Traits::KEPT)
+                {
+                    arguments.push((index, Argument::Large(size)));
+                }
+            } else if with_numbers
+                && let number @ (Amount::Constant(_) | Amount::Input) = self.amount(operand)
+            {
+                arguments.push((index, Argument::Number(number)));
+            }
+        }
+        arguments
+    }
+}

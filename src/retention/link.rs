@@ -1,0 +1,246 @@
+//! Decides, for each symbol, whose summary describes it: a body's, the tables', or several.
+
+use super::classes::{Classes, NodeId};
+use super::flags::Operands;
+use super::hierarchy::{Hierarchy, TypeId};
+use super::library::{Entry, Library, Role};
+use super::model;
+use super::outline::Body;
+use super::summary::{Hazard, Manner, Summary};
+use super::symbols::{Symbol, Usage};
+use crate::classfile::Access;
+
+/// A call with more targets than this is as good as unknown.
+const MAX_TARGETS: usize = 8;
+const MAX_SUBTYPES: usize = 64;
+
+pub enum Target {
+    Member(NodeId),
+    Fixed(Summary),
+    Unknown,
+    Choice(Box<Choice>),
+}
+
+/// A call that may go to several bodies, or that the tables add to.
+#[derive(Default)]
+pub struct Choice {
+    pub bodies: Vec<NodeId>,
+    pub lambdas: Vec<NodeId>,
+    base: Summary,
+}
+
+impl Choice {
+    pub fn summarise(&self, summaries: &[Summary], threshold: f64) -> Summary {
+        let lambdas: Vec<_> = self
+            .lambdas
+            .iter()
+            .map(|body| summaries[body.index()].through_lambda(threshold))
+            .collect();
+        let targets = self
+            .bodies
+            .iter()
+            .map(|body| &summaries[body.index()])
+            .chain(&lambdas);
+        let mut summary = self.base.clone();
+        targets
+            .clone()
+            .for_each(|target| summary.include(target, threshold));
+        let doubt = targets.clone().any(|target| target.hazard.is_none());
+        let hazards = targets.filter_map(|target| target.hazard?.doubted(doubt.into()));
+        summary.hazard = Hazard::worst(hazards.chain(self.base.hazard));
+        summary
+    }
+}
+
+pub struct Linker<'a> {
+    pub classes: &'a Classes,
+    pub hierarchy: &'a Hierarchy,
+    pub library: &'a Library,
+    /// By id, to find the bodies of lambdas.
+    pub symbols: &'a [Option<Symbol>],
+}
+
+impl Linker<'_> {
+    pub fn link(&self, symbol: &Symbol) -> Target {
+        let owner = self.hierarchy.find(symbol.owner);
+        let declarer = self.declarer(owner, symbol);
+        if symbol.usage == Usage::Field {
+            let field = declarer.and_then(|declarer| self.declared(declarer, symbol).next());
+            return field.map_or(Target::Unknown, Target::Member);
+        }
+        let entry = self.entry(self.hierarchy.ancestors(owner), symbol);
+        let is_the_librarys = match declarer {
+            Some(declarer) => self
+                .declared(declarer, symbol)
+                .any(|node| self.classes.outline(node).in_library),
+            None => symbol.in_library || self.inherits_only_from_tables(owner),
+        };
+        let modelled = || Target::Fixed(model::whole(entry, symbol));
+        if is_the_librarys && !entry.roles.is_empty()
+            || declarer.is_none() && entry.roles.intersects(Role::HOLDING)
+        {
+            return modelled();
+        }
+        let own = [owner, declarer]
+            .into_iter()
+            .flatten()
+            .fold(Entry::default(), |own, class| {
+                own.inherit(self.library.entry(self.hierarchy[class].key, symbol))
+            });
+        if own.roles.intersects(Role::HOLDING | Role::READS_ALL) {
+            return modelled();
+        }
+        // Anyone may implement a library's interface, so the program's own classes say little.
+        let choice = declarer
+            .filter(|_| !self.is_library_interface(owner))
+            .and_then(|declarer| self.choose(owner, declarer, symbol));
+        let Some(mut choice) = choice else {
+            if is_the_librarys
+                || entry
+                    .roles
+                    .intersects(Role::HOLDING | Role::READS_ALL | Role::PRESIZED | Role::TAKES)
+            {
+                return modelled();
+            }
+            if entry.roles.is_empty() {
+                return Target::Unknown;
+            }
+            let mut summary = model::additions(entry, symbol);
+            summary.include(&Summary::unknown(), 0.0);
+            return Target::Fixed(summary);
+        };
+        let added = Entry {
+            roles: own.roles | entry.roles & Role::CLOSES,
+            ..own
+        };
+        match (&choice.bodies[..], &choice.lambdas[..]) {
+            (&[only], []) if added.roles.is_empty() => Target::Member(only),
+            _ => {
+                choice.base = model::additions(added, symbol);
+                Target::Choice(Box::new(choice))
+            }
+        }
+    }
+
+    fn entry(&self, ancestors: &[TypeId], symbol: &Symbol) -> Entry {
+        let listed = ancestors
+            .iter()
+            .map(|&id| &self.hierarchy[id])
+            .filter(|class| class.is_listed);
+        listed.fold(Entry::default(), |near, class| {
+            near.inherit(self.library.entry(class.key, symbol))
+        })
+    }
+
+    /// Whether a method that the program does not declare must be one of a library's.
+    fn inherits_only_from_tables(&self, owner: Option<TypeId>) -> bool {
+        let is_known = |&id: &TypeId| {
+            self.hierarchy[id].is_listed || !self.hierarchy[id].definitions.is_empty()
+        };
+        owner.is_some_and(|owner| !self.hierarchy[owner].definitions.is_empty())
+            && self.hierarchy.ancestors(owner).iter().all(is_known)
+    }
+
+    fn is_library_interface(&self, owner: Option<TypeId>) -> bool {
+        let definitions = owner
+            .into_iter()
+            .flat_map(|owner| &self.hierarchy[owner].definitions);
+        definitions
+            .filter_map(|&class| self.classes.get(class))
+            .any(|class| class.in_library && class.access.has(Access::INTERFACE))
+    }
+
+    /// The member in each class of this name.
+    fn declared(&self, class: TypeId, symbol: &Symbol) -> impl Iterator<Item = NodeId> {
+        let signature = symbol.signature;
+        self.hierarchy[class]
+            .definitions
+            .iter()
+            .filter_map(move |&class| self.classes.find(class, signature))
+    }
+
+    fn declarer(&self, class: Option<TypeId>, symbol: &Symbol) -> Option<TypeId> {
+        let mut ancestors = self.hierarchy.ancestors(class).iter().copied();
+        ancestors.find(|&ancestor| self.declared(ancestor, symbol).next().is_some())
+    }
+
+    /// The bodies that the call can reach; none if they are too many, or none is known.
+    fn choose(&self, owner: Option<TypeId>, declarer: TypeId, symbol: &Symbol) -> Option<Choice> {
+        let mut choice = Choice::default();
+        self.add_bodies(&mut choice, declarer, symbol);
+        let is_final = |&body: &NodeId| {
+            let access = self.classes.member(body).access;
+            access.has(Access::FINAL) || access.has(Access::PRIVATE)
+        };
+        if symbol.usage == Usage::Virtual && !choice.bodies.iter().any(is_final) {
+            self.add_overrides(&mut choice, owner?, symbol)?;
+        }
+        let targets = choice.bodies.len() + choice.lambdas.len();
+        (1..=MAX_TARGETS).contains(&targets).then_some(choice)
+    }
+
+    fn add_overrides(&self, choice: &mut Choice, owner: TypeId, symbol: &Symbol) -> Option<()> {
+        let is_abstract = choice.bodies.is_empty();
+        let mut family = smallvec::SmallVec::<[TypeId; 16]>::from_slice(&[owner]);
+        let mut visited = 0;
+        while let Some(&class) = family.get(visited) {
+            visited += 1;
+            let known = &self.hierarchy[class];
+            if family.len() + known.subtypes.len() + known.lambdas.len() > MAX_SUBTYPES
+                || choice.bodies.len() > MAX_TARGETS
+            {
+                return None;
+            }
+            for subtype in &known.subtypes {
+                if !family.contains(subtype) {
+                    family.push(*subtype);
+                }
+            }
+            // A class may implement an interface with a method that it inherits.
+            let implementer = if is_abstract {
+                self.declarer(Some(class), symbol)
+            } else {
+                Some(class)
+            };
+            implementer
+                .into_iter()
+                .for_each(|class| self.add_bodies(choice, class, symbol));
+            for lambda in known
+                .lambdas
+                .iter()
+                .filter(|lambda| lambda.method == symbol.name)
+            {
+                let body = self.symbols[lambda.body.0 as usize].as_ref()?;
+                let declarer = self.declarer(self.hierarchy.find(body.owner), body)?;
+                choice.lambdas.extend(self.declared(declarer, body));
+            }
+        }
+        Some(())
+    }
+
+    fn add_bodies(&self, choice: &mut Choice, class: TypeId, symbol: &Symbol) {
+        for node in self.declared(class, symbol) {
+            if self.classes.member(node).body != Body::Abstract && !choice.bodies.contains(&node) {
+                choice.bodies.push(node);
+            }
+        }
+    }
+}
+
+/// The summary of a member before, or without, a look at its code.
+pub fn initial_summary(body: Body, is_static: bool, in_library: bool) -> Summary {
+    match body {
+        Body::Sketched | Body::Field => Summary::default(),
+        Body::Flag => Summary {
+            manner: Manner::POLLS,
+            ..Summary::default()
+        },
+        Body::Native if in_library => Summary::unknown(),
+        Body::Opaque | Body::Abstract => Summary::unknown(),
+        // Native code may keep a weak reference, as it does to a callback.
+        Body::Native => Summary {
+            observes: Operands::ALL.without(Operands((!is_static).into())),
+            ..Summary::unknown()
+        },
+    }
+}

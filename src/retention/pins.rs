@@ -1,0 +1,436 @@
+//! Finds the objects that nothing but dead roots keeps alive across a hazard.
+
+use fixedbitset::FixedBitSet;
+
+use super::backward::History;
+use super::flags::Traits;
+use super::frame::Frame;
+use super::heap::{Callers, Link, ObjectId, Site, Weight, Without};
+use super::holder::{Holder, Naming};
+use super::size::Size;
+use super::summary::HazardKind;
+use crate::classfile::{InsnId, Op};
+use crate::finding::Rule;
+use crate::flow::VarId;
+
+/// What is known of a size, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Magnitude {
+    Unknown,
+    /// It grows with the program's input.
+    Growing,
+    /// In bytes, which reach the threshold.
+    Proved(u64),
+}
+
+/// Where a pinned object comes from.
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    /// The instruction that makes it, or puts it into its container.
+    pub at: Option<InsnId>,
+    /// If a loop gathers it, the bytes that each trip adds.
+    pub each: Option<u64>,
+    /// The method that passes it, or its size.
+    pub caller: Option<String>,
+}
+
+/// One object, with all the dead roots that hold it.
+#[derive(Clone, Debug)]
+pub struct Pin {
+    pub rule: Rule,
+    pub size: Magnitude,
+    pub evidence: Evidence,
+    /// The one to name comes first.
+    pub holders: Vec<Holder>,
+    /// The most telling of its hazards, and what is allocated there.
+    pub hazard: InsnId,
+    pub kind: HazardKind,
+    pub allocates: Magnitude,
+    /// Each holder with each hazard at which it must have let go.
+    pub releases: Vec<(VarId, InsnId)>,
+}
+
+impl Pin {
+    /// For a dead root that was found by other means, of which nothing else is known.
+    pub fn of_dead_root(naming: &Naming, variable: VarId, at: InsnId) -> Self {
+        let holder = naming.holder(variable, at);
+        Self {
+            rule: scope_rule(&holder),
+            size: Magnitude::Unknown,
+            evidence: Evidence::default(),
+            holders: vec![holder],
+            hazard: at,
+            kind: HazardKind::Wait,
+            allocates: Magnitude::Unknown,
+            releases: vec![(variable, at)],
+        }
+    }
+}
+
+fn scope_rule(holder: &Holder) -> Rule {
+    if holder.is_in_scope {
+        Rule::PinnedAfterLastUse
+    } else {
+        Rule::PinnedPastScope
+    }
+}
+
+/// What one dead variable alone keeps alive at a hazard.
+#[derive(Clone, Copy)]
+struct Burden {
+    variable: VarId,
+    weight: Weight,
+    is_item: bool,
+}
+
+/// A pin, while its hazards are being gathered.
+struct Case {
+    burden: Burden,
+    site: Site,
+    holders: Vec<VarId>,
+    releases: Vec<(VarId, InsnId)>,
+}
+
+impl Frame<'_> {
+    pub fn pins(&mut self, naming: &Naming) -> Vec<Pin> {
+        let kept = self.kept();
+        let mut references = FixedBitSet::with_capacity(self.flow.variables.count());
+        references.extend(self.references().map(VarId::index));
+        let mut cases = Vec::new();
+        // Where each variable was last released. Further hazards of that block add nothing.
+        let mut released = vec![None; references.len()];
+        self.for_each_site(&references, |frame, site, dead| {
+            let block = Some(frame.flow.cfg.block_of(site.at));
+            let is_news = |variable: &VarId| {
+                !kept.contains(variable.index()) && released[variable.index()] != block
+            };
+            if site.hazard.is_reportable() && frame.heap.has_time() && dead.iter().any(is_news) {
+                let (kept, dead): (Vec<_>, Vec<_>) = dead
+                    .iter()
+                    .partition(|variable| kept.contains(variable.index()));
+                for case in frame.cases_at(site, &dead, &kept) {
+                    case.holders
+                        .iter()
+                        .for_each(|holder| released[holder.index()] = block);
+                    frame.file(case, &mut cases);
+                }
+            }
+        });
+        cases
+            .into_iter()
+            .map(|case| self.pin(case, naming))
+            .collect()
+    }
+
+    /// The variables that must be kept, except those that only reach what has been closed.
+    fn kept(&mut self) -> FixedBitSet {
+        let mut kept = FixedBitSet::with_capacity(self.flow.variables.count());
+        let mut closable = kept.clone();
+        for variable in self.references() {
+            let reasons = self.reach(variable) & Traits::KEPT;
+            kept.set(variable.index(), !reasons.is_empty());
+            closable.set(
+                variable.index(),
+                !reasons.is_empty()
+                    && Traits::OPEN.contains(reasons)
+                    && !self.heap.space.closings.is_empty(),
+            );
+        }
+        kept.difference_with(&closable);
+        self.for_each_site(&closable, |frame, site, dead| {
+            for &variable in dead {
+                if !kept.contains(variable.index()) && !frame.is_closed(variable, site.at) {
+                    kept.insert(variable.index());
+                }
+            }
+        });
+        kept
+    }
+
+    fn cases_at(&mut self, site: Site, dead: &[VarId], kept: &[VarId]) -> Vec<Case> {
+        self.stand_at(site.at);
+        let mut burdens = self.burdens(&site, dead, kept, false);
+        let may_idle = site.hazard.kind == HazardKind::Wait && self.heap.sketch.is_in_loop(site.at);
+        if may_idle || self.scope.unknown_sizes {
+            burdens.extend(self.burdens(&site, dead, kept, true));
+        }
+        let threshold = self.heap.facts.threshold;
+        burdens.sort_by_key(|burden| {
+            std::cmp::Reverse((magnitude(burden.weight.size, threshold), burden.is_item))
+        });
+
+        let mut cases = Vec::<Case>::new();
+        while let Some(&burden) = burdens.first().filter(|_| self.heap.has_time()) {
+            // Everything large under one variable makes one case, with all that hold any of it.
+            self.heap.space.graph.release_all();
+            self.hold_variable(burden.variable, false);
+            let graph = &self.heap.space.graph;
+            let is_part = |other: &mut Burden| {
+                other.variable == burden.variable || graph.is_held(other.weight.source)
+            };
+            let parts: Vec<_> = burdens.extract_if(.., is_part).collect();
+            let holders: Vec<_> = dead
+                .iter()
+                .copied()
+                .filter(|&variable| self.holds_any(variable, &parts))
+                .collect();
+            let burden = Burden {
+                is_item: parts.iter().any(|part| part.is_item),
+                ..burden
+            };
+            let releases = holders.iter().map(|&holder| (holder, site.at)).collect();
+            cases.push(Case {
+                burden,
+                site,
+                holders,
+                releases,
+            });
+        }
+        cases
+    }
+
+    fn holds_any(&mut self, variable: VarId, burdens: &[Burden]) -> bool {
+        burdens.iter().any(|burden| burden.variable == variable) || {
+            self.heap.space.graph.release_all();
+            self.hold_variable(variable, false);
+            let is_known = |burden: &&Burden| burden.is_item || !burden.weight.size.is_nothing();
+            burdens
+                .iter()
+                .filter(is_known)
+                .any(|burden| self.heap.space.graph.is_held(burden.weight.source))
+        }
+    }
+
+    /// A large value must have no other holder that is even possible. For a worker's item, which
+    /// is nearly always handed to unknown code, and for audit, only a `sure` holder counts.
+    fn burdens(&mut self, site: &Site, dead: &[VarId], kept: &[VarId], sure: bool) -> Vec<Burden> {
+        self.hold_live(site, sure);
+        kept.iter()
+            .for_each(|&variable| self.hold_variable(variable, sure));
+        let mut burdens = Vec::new();
+        for &variable in dead {
+            // The search for the definitions that reach the hazard is the dearer step.
+            let objects: Vec<_> = self.objects(variable).collect();
+            if self.heap.has_time() && self.burden(variable, &objects, site, sure).is_some() {
+                self.heap.space.graph.work += self.flow.code.insns.len();
+                let definitions = History::of(self.flow, variable, site.at).definitions;
+                let objects: Vec<_> = definitions
+                    .into_iter()
+                    .filter_map(|definition| self.defined(variable, definition))
+                    .collect();
+                burdens.extend(self.burden(variable, &objects, site, sure));
+            }
+        }
+        burdens
+    }
+
+    fn burden(
+        &mut self,
+        variable: VarId,
+        objects: &[ObjectId],
+        site: &Site,
+        sure: bool,
+    ) -> Option<Burden> {
+        let threshold = self.heap.facts.threshold;
+        if !sure {
+            let weights = objects
+                .iter()
+                .map(|&object| self.heap.weigh(object, Without::Held));
+            let weight = weights.reduce(|one, other| {
+                if other.size.exceeds(&one.size, threshold) {
+                    other
+                } else {
+                    one
+                }
+            })?;
+            return weight.size.is_large(threshold).then_some(Burden {
+                variable,
+                weight,
+                is_item: false,
+            });
+        }
+        let graph = &self.heap.space.graph;
+        let burden = |source: ObjectId, is_item| Burden {
+            variable,
+            weight: Weight {
+                source,
+                at: graph[source].at,
+                ..Weight::default()
+            },
+            is_item,
+        };
+        let mut origins = objects
+            .iter()
+            .flat_map(|&object| graph.origins(object))
+            .filter(|&origin| !graph.is_held(origin));
+        let item = origins
+            .clone()
+            .find_map(|origin| self.previous_item(origin, site));
+        let is_unsized = |&origin: &ObjectId| {
+            self.scope.unknown_sizes
+                && graph[origin]
+                    .reach
+                    .intersects(Traits::UNSIZED | Traits::OPAQUE)
+        };
+        item.map(|item| burden(item, true))
+            .or_else(|| origins.find(is_unsized).map(|origin| burden(origin, false)))
+    }
+
+    /// The item that `object` is or holds, if the loop waits at `site` for the next one.
+    fn previous_item(&self, object: ObjectId, site: &Site) -> Option<ObjectId> {
+        let graph = &self.heap.space.graph;
+        let is_next_awaited =
+            |taken: InsnId| site.at <= taken && self.heap.sketch.may_follow(taken, site.at);
+        let is_item = |&id: &ObjectId| {
+            graph[id].traits.contains(Traits::ITEM)
+                && !graph.is_held(id)
+                && graph[id].at.is_some_and(is_next_awaited)
+        };
+        let held = graph
+            .edges_from(object)
+            .filter(|edge| edge.is_sure && edge.link == Link::Holds)
+            .map(|edge| edge.to);
+        [object]
+            .into_iter()
+            .chain(held)
+            .filter(|_| site.hazard.kind == HazardKind::Wait)
+            .find(is_item)
+    }
+
+    /// Adds a case, or joins it to that of the same object at an earlier hazard.
+    fn file(&self, mut case: Case, cases: &mut Vec<Case>) {
+        let is_same = |known: &&mut Case| {
+            known.burden.weight.source == case.burden.weight.source
+                || known.burden.variable == case.burden.variable
+        };
+        let Some(known) = cases.iter_mut().find(is_same) else {
+            return cases.push(case);
+        };
+        let rank = |case: &Case| {
+            let size = magnitude(case.burden.weight.size, self.heap.facts.threshold);
+            (
+                size != Magnitude::Unknown,
+                case.burden.is_item,
+                std::cmp::Reverse(case.site.hazard.doubt),
+            )
+        };
+        if rank(&case) > rank(known) {
+            std::mem::swap(known, &mut case);
+        }
+        known.releases.extend(case.releases);
+    }
+
+    fn pin(&mut self, case: Case, naming: &Naming) -> Pin {
+        let Case {
+            burden:
+                Burden {
+                    variable,
+                    weight,
+                    is_item,
+                },
+            site,
+            holders,
+            releases,
+        } = case;
+        let mut holders: Vec<_> = holders
+            .into_iter()
+            .map(|holder| naming.holder(holder, site.at))
+            .collect();
+        let graph = &self.heap.space.graph;
+        let is_source = |holder: &Holder| {
+            self.objects(holder.variable)
+                .any(|object| graph.origins(object).any(|origin| origin == weight.source))
+        };
+        holders.sort_by_key(|holder| {
+            (
+                holder.is_hidden(),
+                holder.variable != variable,
+                !is_source(holder),
+            )
+        });
+        let rule = match holders
+            .iter()
+            .position(|holder| self.is_replaced(holder, &site, naming))
+        {
+            _ if is_item => Rule::PinnedWhileWaiting,
+            Some(replaced) => {
+                holders[..=replaced].rotate_right(1);
+                Rule::PinnedDuringReplacement
+            }
+            None => scope_rule(&holders[0]),
+        };
+        let threshold = self.heap.facts.threshold;
+        let caller = match self.heap.callers {
+            Callers::Known { given, .. } => given.caller(weight.at.is_none()),
+            Callers::Any => None,
+        };
+        let evidence = Evidence {
+            at: weight.at,
+            each: weight
+                .size
+                .piece
+                .filter(|_| weight.is_gathered)
+                .map(|piece| piece as u64),
+            caller: caller.map(|caller| self.program.classes.name(caller)),
+        };
+        let (size, allocates) = (
+            magnitude(weight.size, threshold),
+            magnitude(site.size, threshold),
+        );
+        Pin {
+            rule,
+            size,
+            evidence,
+            holders,
+            hazard: site.at,
+            kind: site.hazard.kind,
+            allocates,
+            releases,
+        }
+    }
+
+    /// Whether what is allocated at `site` is, or goes into, the next value of the same variable.
+    fn is_replaced(&mut self, holder: &Holder, site: &Site, naming: &Naming) -> bool {
+        let flow = self.flow;
+        let is_store = |&(_, insn): &(InsnId, &crate::classfile::Insn)| matches!(insn.op, Op::Store(_, slot) if slot == holder.slot);
+        let Some((store, _)) = flow.code.iter().skip(site.at.index()).find(is_store) else {
+            return false;
+        };
+        let next = flow
+            .variables
+            .of(store)
+            .filter(|&next| naming.spelling(next, Some(store)) == holder.spelling);
+        let Some(stored) =
+            next.and_then(|next| self.defined(next, crate::flow::Definition::Store(store)))
+        else {
+            return false;
+        };
+        let constructed = self
+            .heap
+            .call_at(site)
+            .filter(|call| self.heap.facts.callee(call.symbol()).is_constructor);
+        let made = constructed
+            .and_then(|call| self.heap.sketch.operands(call).first())
+            .unwrap_or(&site.value);
+        self.heap
+            .space
+            .graph
+            .edges
+            .iter_mut()
+            .for_each(|edge| *edge = edge.sure_if(edge.is_sure));
+        self.heap.space.graph.release_all();
+        self.heap.space.graph.hold(stored, true);
+        site.size.is_large(self.heap.facts.threshold)
+            && self.heap.space.graph.is_held((*made).into())
+    }
+}
+
+fn magnitude(size: Size, threshold: f64) -> Magnitude {
+    if size.is_proved(threshold) {
+        Magnitude::Proved(size.fixed as u64)
+    } else if size.grows {
+        Magnitude::Growing
+    } else {
+        Magnitude::Unknown
+    }
+}

@@ -1,0 +1,136 @@
+//! Turns the entries of one class's constant pool into symbols and type keys, each only once.
+
+use std::cell::OnceCell;
+
+use crate::classfile::{
+    Bootstrap, ClassFile, Constant, Malformed, MemberRef, PoolIndex, descriptor,
+};
+use crate::retention::keys::{ClassKey, MemberKey, TypeKey};
+use crate::retention::symbols::{SymbolId, Symbols, Usage};
+
+const LAMBDA_FACTORY: &[u8] = b"java/lang/invoke/LambdaMetafactory";
+
+/// A lambda or a method reference.
+#[derive(Clone, Copy, Debug)]
+pub struct Lambda {
+    pub interface: ClassKey,
+    /// The name of the interface's method.
+    pub method: MemberKey,
+    pub body: SymbolId,
+}
+
+/// What an `invokedynamic` stands for.
+pub(super) enum Site {
+    Lambda(Lambda),
+    /// Anything else counts as a call of its bootstrap method, which the tables may know.
+    Call(SymbolId),
+}
+
+pub struct Names<'a> {
+    pub class: &'a ClassFile<'a>,
+    symbols: &'a Symbols,
+    /// By pool index: the symbol last made of it, or its type key.
+    cache: Vec<Option<(Usage, u32)>>,
+    bootstraps: OnceCell<Result<Vec<Bootstrap>, Malformed>>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(class: &'a ClassFile<'a>, symbols: &'a Symbols) -> Self {
+        let cache = vec![None; class.pool.count()];
+        Self {
+            class,
+            symbols,
+            cache,
+            bootstraps: OnceCell::new(),
+        }
+    }
+
+    fn cached(
+        &mut self,
+        index: PoolIndex,
+        usage: Usage,
+        make: impl FnOnce(&Self) -> Result<u32, Malformed>,
+    ) -> Result<u32, Malformed> {
+        if let Some(&Some((cached_usage, number))) = self.cache.get(index.index())
+            && cached_usage == usage
+        {
+            return Ok(number);
+        }
+        let number = make(self)?;
+        self.cache[index.index()] = Some((usage, number));
+        Ok(number)
+    }
+
+    pub(super) fn symbol(&mut self, index: PoolIndex, usage: Usage) -> Result<SymbolId, Malformed> {
+        let make = |names: &Self| {
+            Ok(names
+                .symbols
+                .intern(names.class.pool.member(index)?, usage)
+                .0)
+        };
+        self.cached(index, usage, make).map(SymbolId)
+    }
+
+    pub(super) fn type_key(&self, index: PoolIndex) -> Result<TypeKey, Malformed> {
+        self.class.pool.class_name(index).map(TypeKey::of_name)
+    }
+
+    /// The method at `index`, as an instance of exactly the class at `receiver` has it.
+    pub(super) fn exact(
+        &mut self,
+        index: PoolIndex,
+        receiver: PoolIndex,
+    ) -> Result<SymbolId, Malformed> {
+        let (member, class) = (
+            self.class.pool.member(index)?,
+            self.class.pool.class_name(receiver)?,
+        );
+        Ok(self
+            .symbols
+            .intern(MemberRef { class, ..member }, Usage::Exact))
+    }
+
+    pub(super) fn site(&self, index: PoolIndex) -> Result<Site, Malformed> {
+        let pool = &self.class.pool;
+        let site = pool.dynamic(index)?;
+        let bootstraps = self.bootstraps.get_or_init(|| self.class.bootstraps());
+        let bootstrap = bootstraps
+            .as_ref()
+            .map_err(|error| *error)?
+            .get(usize::from(site.bootstrap));
+        let bootstrap = bootstrap.ok_or(Malformed::BadConstant(index.0))?;
+        let Constant::MethodHandle {
+            member: factory, ..
+        } = pool.constant(bootstrap.method)?
+        else {
+            return Err(Malformed::BadConstant(bootstrap.method.0));
+        };
+        if factory.class == LAMBDA_FACTORY
+            && let Some(&body) = bootstrap.arguments.get(1)
+            && let Constant::MethodHandle { kind, member } = pool.constant(body)?
+            && let Some(usage) = handle_usage(kind)
+            && let Some(interface) = descriptor::class_name(descriptor::result(site.descriptor))
+        {
+            return Ok(Site::Lambda(Lambda {
+                interface: ClassKey::of(interface),
+                method: MemberKey::of(site.name, b""),
+                body: self.symbols.intern(member, usage),
+            }));
+        }
+        let call = MemberRef {
+            descriptor: site.descriptor,
+            ..factory
+        };
+        Ok(Site::Call(self.symbols.intern(call, Usage::Static)))
+    }
+}
+
+/// By the reference kinds of JVMS 5.4.3.5. A constructor has an operand that no caller passes.
+fn handle_usage(kind: u8) -> Option<Usage> {
+    match kind {
+        5 | 9 => Some(Usage::Virtual),
+        6 => Some(Usage::Static),
+        7 => Some(Usage::Exact),
+        _ => None,
+    }
+}

@@ -1,0 +1,118 @@
+//! `recursive-frame`: wasted slots make a recursion overflow the stack sooner.
+
+use super::Checker;
+use super::subject::Subject;
+use crate::classfile::{Code, InsnId, Op};
+use crate::finding::{Finding, Role, Rule, Severity};
+use crate::flow::Flow;
+use crate::retention::{Leg, Outlook, depth};
+use crate::text::size;
+
+const MIN_WASTED_SLOTS: u16 = 8;
+
+/// The shortest cycle of calls through a method.
+#[derive(Clone, Debug)]
+pub struct Recursion {
+    /// The method itself comes first.
+    pub legs: Vec<Leg>,
+    /// The stack that one round takes, now and with the fewest slots in the frames of this class.
+    pub bytes: u64,
+    pub bytes_after: u64,
+    /// The rounds that the configured stack has room for.
+    pub depth: u64,
+    pub depth_after: u64,
+}
+
+impl Recursion {
+    pub(super) fn of(checker: &Checker, method: usize) -> Option<Self> {
+        let mut legs = checker.program.cycle(checker.id, method)?;
+        let mut bytes_after = 0;
+        for leg in &mut legs {
+            let member = checker
+                .class
+                .methods
+                .get(leg.method)
+                .filter(|_| leg.class == checker.id);
+            let mut max_locals = leg.max_locals;
+            if let Some(Ok(Some(flow))) = member.map(|member| Flow::new(checker.class, member)) {
+                leg.monitors += locked_blocks(&flow.code, leg.call);
+                max_locals = flow.min_locals(checker.config.rewrite.reuse_params);
+            }
+            bytes_after += Leg {
+                max_locals,
+                ..leg.clone()
+            }
+            .bytes();
+        }
+        let (bytes, xss) = (legs.iter().map(Leg::bytes).sum(), checker.config.xss);
+        Some(Self {
+            legs,
+            bytes,
+            bytes_after,
+            depth: depth(xss, bytes),
+            depth_after: depth(xss, bytes_after),
+        })
+    }
+}
+
+/// The `synchronized` blocks around an instruction: each has a handler that unlocks at once.
+fn locked_blocks(code: &Code, at: InsnId) -> u16 {
+    let unlocks = |target: InsnId| {
+        code.insns[target.index()..]
+            .iter()
+            .take(3)
+            .any(|insn| insn.op == Op::MonitorExit)
+    };
+    let around = code
+        .handlers
+        .iter()
+        .filter(|handler| handler.range.contains(&at) && unlocks(handler.target));
+    around.count() as u16
+}
+
+pub fn may_apply(method: &Outlook) -> bool {
+    method.is_recursive && method.own_slots >= MIN_WASTED_SLOTS
+}
+
+pub fn check(subject: &Subject) -> Option<Finding> {
+    let config = subject.checker.config;
+    let (has, needs) = (
+        subject.flow.code.max_locals,
+        subject.flow.min_locals(config.rewrite.reuse_params),
+    );
+    if has - needs < MIN_WASTED_SLOTS {
+        return None;
+    }
+    let recursion = Recursion::of(subject.checker, subject.index)
+        .filter(|found| found.bytes * 4 >= found.bytes_after * 5)?;
+    let Recursion {
+        legs,
+        depth,
+        depth_after,
+        ..
+    } = recursion;
+    let partners: Vec<_> = legs[1..]
+        .iter()
+        .map(|leg| format!("`{}`", leg.name))
+        .collect();
+    let through = if partners.is_empty() {
+        String::new()
+    } else {
+        format!(" through {}", partners.join(", "))
+    };
+    let message = format!(
+        "the frame has {has} slots where {needs} would do, and the method recurses{through}: \
+         {depth} deep on a stack of {}, instead of {depth_after}",
+        size(config.xss)
+    );
+    let marks = vec![subject.mark(
+        Role::Hazard,
+        legs[0].call,
+        format!("each level wastes {} slots", has - needs),
+    )];
+    let advice = format!(
+        "Move the work that needs the variables into a method of its own, which has returned before the call at {}.",
+        subject.place(legs[0].call)
+    );
+    Some(subject.finding(Rule::RecursiveFrame, Severity::Note, message, marks, advice))
+}
