@@ -60,7 +60,7 @@ impl Pin {
             evidence: Evidence::default(),
             holders: vec![holder],
             hazard: at,
-            kind: HazardKind::Wait,
+            kind: HazardKind::Dump,
             allocates: Magnitude::Unknown,
             releases: vec![(variable, at)],
         }

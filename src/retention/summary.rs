@@ -16,6 +16,8 @@ pub enum HazardKind {
     Allocation,
     BlockingInput,
     LongLoop,
+    /// Whatever a frame was doing when the heap was dumped.
+    Dump,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use crate::classfile::{ClassFile, InsnId, Malformed};
 use crate::config::Config;
 use crate::finding::{Finding, Rule};
 use crate::flow::{Flow, Untouchables, VarId};
-use crate::retention::{Analyser, Outlook, Pin, Program, Scope};
+use crate::retention::{Analyser, Examination, Magnitude, Outlook, Pin, Program, Scope};
 use crate::smap::SourceMap;
 
 /// False if no method of the class can have a finding, so that it need not be read again.
@@ -100,16 +100,39 @@ impl<'a> Checker<'a> {
         Ok(findings)
     }
 
-    /// The finding for a variable that is known to be a dead root just before `at`.
+    /// The finding for a variable that a heap dump shows to pin `bytes` just before `at`.
     pub fn dead_root(
-        &self,
+        &mut self,
         method: usize,
         flow: &Flow<'a>,
-        variable: VarId,
-        at: InsnId,
+        (variable, at): (VarId, InsnId),
+        bytes: u64,
     ) -> Finding {
+        let member = &self.class.methods[method];
+        let releases = self.analyser.lifetimes(member, flow).releases;
+        let everything = Scope {
+            unknown_sizes: true,
+            any_path: false,
+            fragile: true,
+        };
+        let Examination { pins, fragile, .. } = self.analyser.examine(member, flow, everything);
         let subject = Subject::new(self, method, flow);
-        pinned::finding(&subject, &Pin::of_dead_root(&subject.naming, variable, at))
+        let foreseen = pins
+            .into_iter()
+            .find(|pin| pin.hazard == at && pin.holders[0].variable == variable);
+        let pin = Pin {
+            size: Magnitude::Proved(bytes),
+            ..foreseen.unwrap_or_else(|| Pin::of_dead_root(&subject.naming, variable, at))
+        };
+        let mut finding = pinned::finding(&subject, &pin);
+        // The rewriter sees no dump: it releases only what the code alone shows to be large.
+        finding.fix.by_rewrite &= releases.iter().any(|it| it.variable == variable);
+        if fragile.iter().any(|it| it.variable == variable) {
+            let caution =
+                "First check that the program does not rely on it to keep something alive";
+            finding.fix.advice = format!("{caution}. {}", finding.fix.advice);
+        }
+        finding
     }
 
     /// None unless the method is on a cycle of calls.

@@ -133,6 +133,7 @@ impl<'a> Subject<'a> {
             HazardKind::Collection => format!("{actor} collects garbage"),
             HazardKind::Allocation => format!("{actor} allocates"),
             HazardKind::BlockingInput => format!("{actor} blocks on input"),
+            HazardKind::Dump => format!("{actor} runs"),
             HazardKind::LongLoop if is_call => format!("a long loop runs at {actor}"),
             HazardKind::LongLoop => "a long loop runs".to_owned(),
         }
