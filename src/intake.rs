@@ -1,15 +1,21 @@
-//! Opens the paths of a run, and words what goes wrong with them the same way for every command.
+//! The start of every run: opens the paths, makes the first pass, and words what went wrong.
 
 use std::fmt::Display;
+use std::path::Path;
 
 use serde::Serialize;
 
-use crate::archive;
-use crate::classfile::NEWEST_VERSION;
+use crate::archive::{self, Buffers, Inputs};
+use crate::classfile::{Malformed, NEWEST_VERSION};
+use crate::config::Config;
+use crate::retention::{Fault, FaultCause, Program};
 use crate::text::count;
 
+/// Java N has class version N + 44.
+const JAVA_0_VERSION: u16 = 44;
+
 /// Something that kept a job from being done in full. The rest of the job was still done.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, thiserror::Error)]
 #[error("{location}: {cause}")]
 #[non_exhaustive]
 pub struct Problem {
@@ -26,6 +32,38 @@ impl Problem {
             cause: cause.to_string(),
         }
     }
+
+    /// A class, or one of its methods, that cannot be analysed.
+    pub(crate) fn malformed(
+        location: impl Display,
+        method: Option<&str>,
+        error: Malformed,
+    ) -> Self {
+        let place = method
+            .map(|name| format!("in method {name}: "))
+            .unwrap_or_default();
+        let remedy = match error {
+            Malformed::PastLimit(_) => "the rest of the input was processed",
+            _ => "build the class again, or remove it",
+        };
+        Self::new(location, format!("{place}{error}; {remedy}"))
+    }
+
+    /// None for a newer class, which may be right in a way that this release cannot know.
+    fn of_fault(fault: &Fault) -> Option<Self> {
+        match &fault.cause {
+            FaultCause::Unreadable(problem) => Some(problem.into()),
+            // No version makes a class end early.
+            FaultCause::Malformed {
+                method: None,
+                error: Malformed::Truncated,
+            } => Some(Self::malformed(&fault.location, None, Malformed::Truncated)),
+            FaultCause::Malformed { .. } if fault.version > Some(NEWEST_VERSION) => None,
+            FaultCause::Malformed { method, error } => {
+                Some(Self::malformed(&fault.location, method.as_deref(), *error))
+            }
+        }
+    }
 }
 
 impl From<&archive::Problem> for Problem {
@@ -34,8 +72,50 @@ impl From<&archive::Problem> for Problem {
     }
 }
 
-/// The one notice for all classes of a version that this release does not know.
-pub fn newer_classes(number: usize, first: impl Display, treatment: &str) -> String {
-    let (classes, java) = (count(number, "class"), NEWEST_VERSION - 44);
-    format!("{classes} of a version newer than Java {java}, such as {first}: {treatment}")
+/// The classes under some paths after the first pass, and what the user must be told about them.
+pub struct Intake {
+    pub inputs: Inputs,
+    pub program: Program,
+    pub problems: Vec<Problem>,
+    pub notices: Vec<String>,
+}
+
+impl Intake {
+    /// `treatment` tells the user what the command does with classes of a newer version.
+    pub fn read(paths: &[impl AsRef<Path>], config: &Config, treatment: &str) -> Self {
+        let inputs = Inputs::open(paths);
+        let program = Program::build(&inputs, config);
+        let mut problems: Vec<_> = inputs.problems().iter().map(Problem::from).collect();
+        let mut notices = Vec::new();
+        for path in inputs.empty_paths().filter(|_| !config.allow_empty) {
+            // `lib/*.jar` often takes in a jar of resources, which says nothing about the build.
+            if path.is_dir() || inputs.is_empty() {
+                let cause = "no classes found; build the project first, or pass --allow-empty";
+                problems.push(Problem::new(path.display(), cause));
+            } else {
+                notices.push(format!("{}: no classes found", path.display()));
+            }
+        }
+        problems.extend(program.faults().iter().filter_map(Problem::of_fault));
+        if let newer @ [(first, _), ..] = program.newer_classes() {
+            notices.push(format!(
+                "{} of a version newer than Java {}, such as {}: {treatment}",
+                count(newer.len(), "class"),
+                NEWEST_VERSION - JAVA_0_VERSION,
+                inputs.location(*first),
+            ));
+        }
+        Self {
+            inputs,
+            program,
+            problems,
+            notices,
+        }
+    }
+
+    /// The bytes of the first input with this internal name.
+    pub fn class_bytes(&self, name: &[u8]) -> Option<Vec<u8>> {
+        let (id, buffers) = (self.program.find(name)?, &mut Buffers::default());
+        self.inputs.read(id, buffers).ok().map(<[u8]>::to_vec)
+    }
 }

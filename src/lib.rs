@@ -22,3 +22,12 @@ mod smap;
 mod sources;
 mod suppress;
 mod text;
+
+pub use config::{
+    Config, FailOn, FileError, InvalidPattern, Level, Pattern, RewriteOptions, RulePattern,
+    Suppression,
+};
+pub use finding::{Finding, Fix, Mark, Role, Rule, Severity, UnknownRule};
+pub use intake::Problem;
+pub use lint::{Lint, Located, Summary, lint};
+pub use suppress::Suppressor;

@@ -4,6 +4,7 @@ mod completions;
 mod console;
 mod explain;
 mod inspect;
+mod lint;
 mod man;
 mod options;
 
@@ -49,6 +50,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Report local variables that keep large objects alive, and oversized frames
+    Lint(lint::Args),
     /// Rank methods by wasted slots, or show one with the state of each slot
     Inspect(inspect::Args),
     /// List the rules, or print the page of one
@@ -97,6 +100,7 @@ fn run(cli: Cli, console: &Console) -> Outcome {
         pool.build_global()?;
     }
     match cli.command {
+        Command::Lint(args) => lint::run(args, console),
         Command::Inspect(args) => inspect::run(args, console),
         Command::Explain(args) => explain::run(args, console),
         Command::Completions(args) => completions::run(args, console),

@@ -11,7 +11,7 @@ use miette::{
 
 use super::{advice, facts};
 use crate::finding::{Finding, Mark, Severity};
-use crate::lint::{Lint, Located};
+use crate::lint::Located;
 use crate::sources::{Source, Sources};
 use crate::text::printable;
 
@@ -20,7 +20,7 @@ const MAX_LINE_CHARS: usize = 200;
 
 pub fn write(
     out: &mut dyn Write,
-    lint: &Lint,
+    findings: &[Located],
     sources: &mut Sources,
     color: bool,
 ) -> io::Result<()> {
@@ -31,7 +31,7 @@ pub fn write(
     // Unwrapped, a message can be searched for, and no name from the input starts a line.
     let on_source = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
     let on_bytecode = on_source.clone().without_primary_span_start();
-    for located in &lint.findings {
+    for located in findings {
         let source = sources.find(&located.file, &located.source_name);
         let excerpt = source.and_then(|source| Excerpt::of_source(&source, &located.finding));
         let (handler, excerpt) = match excerpt {
