@@ -10,6 +10,12 @@ use crate::support::{Outcome, Run, classpath, input, jar, java, javac, repositor
 /// The flags of the two modes.
 pub const MODES: [&[&str]; 2] = [&[], &["--reuse-params"]];
 
+/// Only the interpreter holds dead references. The judges themselves may be compiled.
+pub const INTERPRET_SEEDS: &[&str] = &[
+    "-XX:CompileCommand=quiet",
+    "-XX:CompileCommand=exclude,Seed*::*",
+];
+
 /// An empty folder that outlives the run, so that a failure can be looked into.
 pub fn folder(name: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR"))

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use super::fixture::{Rewrites, figure, judge};
+use super::fixture::{INTERPRET_SEEDS, Rewrites, figure, judge};
 use crate::support::Run;
 
 /// A range, and then each seed that has ever shown a fault.
@@ -12,12 +12,6 @@ const SEEDS: &[&str] = &["0..1500"];
 
 static METHODS: LazyLock<Rewrites> =
     LazyLock::new(|| Rewrites::generated("generated", "generator.Generate", SEEDS));
-
-/// Only the interpreter holds dead references. The judges themselves may be compiled.
-pub const INTERPRET_SEEDS: &[&str] = &[
-    "-XX:CompileCommand=quiet",
-    "-XX:CompileCommand=exclude,Seed*::*",
-];
 
 #[test]
 fn compute_the_same() {

@@ -6,3 +6,4 @@ mod left_alone;
 mod libraries;
 mod limits;
 mod programs;
+mod root_model;

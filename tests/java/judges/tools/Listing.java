@@ -52,13 +52,21 @@ record Listing(String owner, MethodNode method, byte[] bytes, int codeLength) {
         return names.headMap(parameterSlots());
     }
 
-    /** Each instruction that is not a move, with its line. */
+    /**
+     * Each instruction that is not a move, with its line. Of several entries for one offset, HotSpot
+     * takes the first for the instruction there and the last for those after it.
+     */
     List<String> effects() {
         List<String> effects = new ArrayList<>();
-        int line = -1;
+        int line = -1, exact = -1;
         for (AbstractInsnNode insn : method.instructions) {
-            if (insn instanceof LineNumberNode number) line = number.line;
-            if (insn.getOpcode() >= 0 && !Moves.isMove(insn.getOpcode())) effects.add(insn.getOpcode() + "@" + line);
+            if (insn instanceof LineNumberNode number) {
+                line = number.line;
+                if (exact < 0) exact = line;
+            } else if (insn.getOpcode() >= 0) {
+                if (!Moves.isMove(insn.getOpcode())) effects.add(insn.getOpcode() + "@" + (exact < 0 ? line : exact));
+                exact = -1;
+            }
         }
         return effects;
     }
