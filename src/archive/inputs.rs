@@ -165,6 +165,11 @@ impl Inputs {
         self.len == 0
     }
 
+    /// Whether all there is, is a class file that was named directly.
+    pub fn is_one_class_file(&self) -> bool {
+        matches!(&self.files[..], [file] if file.found.is_root() && matches!(file.content, Content::Class))
+    }
+
     pub fn ids(&self) -> impl ExactSizeIterator<Item = ClassId> + use<> {
         (0..self.len as u32).map(ClassId)
     }

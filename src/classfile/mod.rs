@@ -21,6 +21,8 @@ pub mod opcode;
 mod pool;
 mod splice;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod type_annotation;
 
 pub use annotation::{Annotation, AnnotationValue};

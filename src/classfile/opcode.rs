@@ -35,12 +35,6 @@ impl Opcode {
         self.row().name.to_ascii_lowercase()
     }
 
-    /// The conditional jump that is taken exactly when this one is not.
-    pub fn negated(self) -> Self {
-        let first = if self >= IFNULL { IFNULL } else { IFEQ };
-        first.plus((self.0 - first.0) ^ 1)
-    }
-
     pub(super) fn plus(self, offset: u8) -> Self {
         Self(self.0 + offset)
     }

@@ -7,6 +7,7 @@ mod inspect;
 mod lint;
 mod man;
 mod options;
+mod rewrite;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
@@ -52,6 +53,8 @@ struct Cli {
 enum Command {
     /// Report local variables that keep large objects alive, and oversized frames
     Lint(lint::Args),
+    /// Release what lint finds, and make frames as small as they can be
+    Rewrite(rewrite::Args),
     /// Rank methods by wasted slots, or show one with the state of each slot
     Inspect(inspect::Args),
     /// List the rules, or print the page of one
@@ -101,6 +104,7 @@ fn run(cli: Cli, console: &Console) -> Outcome {
     }
     match cli.command {
         Command::Lint(args) => lint::run(args, console),
+        Command::Rewrite(args) => rewrite::run(args, console),
         Command::Inspect(args) => inspect::run(args, console),
         Command::Explain(args) => explain::run(args, console),
         Command::Completions(args) => completions::run(args, console),

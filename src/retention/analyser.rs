@@ -82,7 +82,7 @@ impl<'a> Analyser<'a> {
     }
 
     /// What a rewrite of `flow`, as the body of `method`, must keep and must release.
-    pub fn lifetimes(&mut self, method: &Member<'a>, flow: &Flow<'a>) -> Lifetimes {
+    pub fn lifetimes(&mut self, method: &Member<'a>, flow: &Flow) -> Lifetimes {
         let Examination { holds, pins, .. } = self.examine(method, flow, Scope::default());
         let releases = pins.iter().flat_map(|pin| {
             pin.releases.iter().map(|&(variable, before)| Release {
@@ -97,7 +97,7 @@ impl<'a> Analyser<'a> {
         }
     }
 
-    pub fn examine(&mut self, method: &Member<'a>, flow: &Flow<'a>, scope: Scope) -> Examination {
+    pub fn examine(&mut self, method: &Member<'a>, flow: &Flow, scope: Scope) -> Examination {
         let is_annotated = self.annotations.mark_variables(method, &flow.code);
         let examination = if is_annotated {
             None
@@ -128,7 +128,7 @@ impl<'a> Analyser<'a> {
     fn evaluate(
         &mut self,
         method: &Member<'a>,
-        flow: &Flow<'a>,
+        flow: &Flow,
         scope: Scope,
         buffers: &mut Buffers,
     ) -> Option<Examination> {

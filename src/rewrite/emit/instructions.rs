@@ -1,0 +1,225 @@
+//! Writes the new instructions. Only moves change: loads, stores, shuffles and literals.
+
+use std::cmp::Reverse;
+
+use super::{Edits, Positions};
+use crate::classfile::{Code, Handler, Insn, InsnId, Kind, Op, Shuffle, Slot, Unencodable, opcode};
+use crate::flow::{BlockId, Cfg, VarId, stack_depths};
+use crate::rewrite::passes::operands;
+use crate::rewrite::plan::{Home, Resident};
+use crate::rewrite::skip::Skip;
+use crate::rewrite::subject::duplicates;
+
+const OUT_OF_REACH: Skip = Skip::Unusual("a value is out of reach on the operand stack");
+
+pub(super) fn emit(edits: &Edits) -> Result<(Code<'static>, Positions), Skip> {
+    let old = &edits.subject.flow.code;
+    let room = old.insns.len() + 8;
+    let positions = Positions {
+        starts: Vec::with_capacity(room),
+        origins: Vec::with_capacity(room),
+    };
+    let mut emitter = Emitter {
+        edits,
+        insns: Vec::with_capacity(room),
+        positions,
+        current: InsnId(0),
+        last_frame: None,
+    };
+    for block in edits.subject.flow.cfg.blocks() {
+        emitter.block(block)?;
+    }
+    emitter.mark_start()?;
+    let Emitter {
+        insns, positions, ..
+    } = emitter;
+    if insns.last().is_none_or(Insn::falls_through) {
+        return Err(Skip::Unusual("its code runs off the end"));
+    }
+
+    let relocate = |handler: &Handler| Handler {
+        range: positions.range(&handler.range),
+        target: positions.start(handler.target),
+        catches: handler.catches,
+    };
+    let mut code = Code {
+        max_locals: edits.layout.max_locals,
+        insns,
+        switches: old.switches.clone(),
+        handlers: old.handlers.iter().map(relocate).collect(),
+        ..Code::default()
+    };
+    code.retarget(|target| positions.start(target));
+    code.max_stack = max_stack(&code, old.max_stack)?;
+    Ok((code, positions))
+}
+
+/// Unreachable code is verified too, and has no more on its stack than it had.
+fn max_stack(code: &Code, before: u16) -> Result<u16, Skip> {
+    let depths = stack_depths(code, &Cfg::new(code)?);
+    Ok(depths
+        .into_iter()
+        .map(|depth| depth.unwrap_or(before))
+        .max()
+        .unwrap_or(0))
+}
+
+struct Emitter<'e> {
+    edits: &'e Edits<'e>,
+    insns: Vec<Insn>,
+    positions: Positions,
+    current: InsnId,
+    last_frame: Option<usize>,
+}
+
+impl Emitter<'_> {
+    fn push(&mut self, insn: Insn) {
+        self.insns.push(insn);
+        self.positions.origins.push(self.current);
+    }
+
+    fn mark_start(&mut self) -> Result<(), Unencodable> {
+        let start = u16::try_from(self.insns.len()).map_err(|_| Unencodable::CodeTooLong)?;
+        self.positions.starts.push(InsnId(start));
+        Ok(())
+    }
+
+    fn block(&mut self, id: BlockId) -> Result<(), Skip> {
+        let subject = self.edits.subject;
+        let block = subject.flow.cfg[id];
+        for at in block.insns() {
+            if subject.frames.is_at(at) {
+                // Two frames cannot share an offset.
+                if self.last_frame == Some(self.insns.len()) {
+                    self.push(Insn::of(opcode::NOP));
+                }
+                self.last_frame = Some(self.insns.len());
+            }
+            self.current = at;
+            self.mark_start()?;
+            if at == block.start {
+                self.drop_residents()?;
+            }
+            for slot in self.edits.clears.before(at) {
+                self.push(Insn::of(opcode::ACONST_NULL));
+                self.push(Insn::store(Kind::Reference, slot));
+            }
+            if let Some(split) = self.edits.split.filter(|split| split.at == at) {
+                let variable = subject.variable(split.variable);
+                self.push(Insn::load(variable.kind, variable.slot));
+                self.push(Insn::store(variable.kind, variable.slot));
+            }
+            self.instruction(subject.flow.code[at])?;
+        }
+        // A protected range cannot be empty.
+        let is_protected = || {
+            subject
+                .flow
+                .cfg
+                .successors(id)
+                .any(|(_, edge)| edge.is_exceptional())
+        };
+        if self.insns.len() == self.positions.start(block.start).index() && is_protected() {
+            self.push(Insn::of(opcode::NOP));
+        }
+        Ok(())
+    }
+
+    fn instruction(&mut self, insn: Insn) -> Result<(), Skip> {
+        let Edits {
+            subject,
+            plan,
+            layout,
+            ..
+        } = self.edits;
+        let variable = subject.flow.variables.of(self.current);
+        let home = variable.map_or(Home::Nowhere, |variable| plan.home(variable));
+        let slot = variable.and_then(|variable| layout.slot(variable));
+        match (insn.op, home, slot) {
+            (Op::Load(kind, _), _, Some(slot)) => self.push(Insn::load(kind, slot)),
+            (Op::Load(..), Home::Constant(literal), _) => self.push(literal),
+            (Op::Load(..), ..) => self.load_resident(variable)?,
+            (Op::Store(kind, _), Home::Slot | Home::SlotOf(_), Some(slot)) => {
+                self.store(kind, slot)
+            }
+            (Op::Store(..), Home::Stack, _) => {}
+            (Op::Store(kind, _), ..) => self.discard(kind.words()),
+            (Op::Increment(_, by), _, Some(slot)) => self.push(Insn::increment(slot, by)),
+            (Op::Increment(old, by), ..) if old.0 < subject.reserved => {
+                self.push(Insn::increment(old, by))
+            }
+            (Op::Increment(..), ..) => {}
+            (Op::Goto(target), ..) => self.push(Insn::goto(target)),
+            _ => self.push(insn),
+        }
+        Ok(())
+    }
+
+    fn store(&mut self, kind: Kind, slot: Slot) {
+        if !self.take_back(|last| last.op == Op::Load(kind, slot)) {
+            self.push(Insn::store(kind, slot));
+        }
+    }
+
+    fn discard(&mut self, words: u16) {
+        let pool = self.edits.subject.pool;
+        let only_pushes = |last: &Insn| {
+            (matches!(last.op, Op::Load(..)) || last.is_literal(pool)) && last.pushes == words
+        };
+        if !self.take_back(|last| only_pushes(last) || duplicates(last, words)) {
+            self.pop(words);
+        }
+    }
+
+    fn pop(&mut self, words: u16) {
+        self.push(Insn::shuffle(if words == 1 {
+            Shuffle::Pop
+        } else {
+            Shuffle::Pop2
+        }));
+    }
+
+    /// Removes what the previous instruction of this block ended with, if it `cancels`.
+    fn take_back(&mut self, cancels: impl Fn(&Insn) -> bool) -> bool {
+        let previous = self.edits.subject.previous(self.current).map(|(id, _)| id);
+        let found = previous.is_some()
+            && self.positions.origins.last().copied() == previous
+            && self.insns.last().is_some_and(cancels);
+        if found {
+            self.insns.pop();
+            self.positions.origins.pop();
+            self.positions.starts[self.current.index()].0 -= 1;
+        }
+        found
+    }
+
+    fn load_resident(&mut self, variable: Option<VarId>) -> Result<(), Skip> {
+        let resident = variable
+            .and_then(|variable| self.edits.plan.resident(variable))
+            .ok_or(OUT_OF_REACH)?;
+        self.fetch(resident, resident.arrives_at(self.current.next()))
+    }
+
+    fn drop_residents(&mut self) -> Result<(), Skip> {
+        let residents = self.edits.plan.residents.iter();
+        let mut dropped: Vec<_> = residents
+            .filter(|resident| resident.dropped_at.contains(&self.current))
+            .collect();
+        dropped.sort_by_key(|resident| Reverse(resident.level()));
+        for resident in dropped {
+            self.fetch(resident, false)?;
+            self.pop(resident.words);
+        }
+        Ok(())
+    }
+
+    fn fetch(&mut self, resident: &Resident, stays: bool) -> Result<(), Skip> {
+        let Edits { subject, plan, .. } = self.edits;
+        let shuffles = operands::fetch(subject, &plan.residents, resident, self.current, stays)
+            .ok_or(OUT_OF_REACH)?;
+        shuffles
+            .into_iter()
+            .for_each(|shuffle| self.push(Insn::shuffle(shuffle)));
+        Ok(())
+    }
+}

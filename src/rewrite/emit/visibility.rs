@@ -1,0 +1,191 @@
+//! Where a debugger can still be shown a variable: wherever some new slot holds, on every path,
+//! what its old slot held.
+
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashSet;
+
+use super::{Edits, Positions};
+use crate::classfile::{InsnId, Kind, LocalVariable, Op, Slot};
+use crate::flow::{Forward, solve, unite};
+use crate::rewrite::placements::Placement;
+
+/// A bit for each placement whose new slot may differ from its old one.
+struct MaybeStale<'e>(&'e Edits<'e>);
+
+impl Forward for MaybeStale<'_> {
+    type State = FixedBitSet;
+
+    fn join(&self, into: &mut FixedBitSet, from: &FixedBitSet) -> bool {
+        unite(into, from)
+    }
+
+    fn prepare(&self, stale: &mut FixedBitSet, id: InsnId) -> bool {
+        let mut cleared = false;
+        for slot in self.0.clears.before(id) {
+            stale.extend(self.0.placements.in_new(slot.span(Kind::Reference)));
+            cleared = true;
+        }
+        cleared
+    }
+
+    fn apply(&self, stale: &mut FixedBitSet, id: InsnId) -> bool {
+        let Edits {
+            subject,
+            placements,
+            ..
+        } = self.0;
+        let (kind, old) = match subject.flow.code[id].op {
+            Op::Store(kind, old) => (kind, old),
+            Op::Increment(old, _) if old.0 >= subject.reserved => (Kind::Int, old),
+            _ => return false,
+        };
+        stale.extend(placements.in_old(old.span(kind)));
+        if let Some(placement) = subject
+            .flow
+            .variables
+            .of(id)
+            .and_then(|variable| placements.of(variable))
+        {
+            stale.extend(placements.in_new(placements.all[placement].new.span(kind)));
+            stale.remove(placement);
+        }
+        true
+    }
+
+    fn unwinds_everywhere(&self) -> bool {
+        true
+    }
+}
+
+pub(super) struct Visibility<'e> {
+    edits: &'e Edits<'e>,
+    positions: &'e Positions,
+    /// Ranges of the old code over which a placement is true, by old slot and then in order.
+    runs: Vec<(Range<InsnId>, Placement)>,
+}
+
+impl<'e> Visibility<'e> {
+    pub fn new(edits: &'e Edits, positions: &'e Positions) -> Self {
+        let Edits {
+            subject,
+            placements,
+            ..
+        } = edits;
+        let flow = subject.flow;
+        let mut previous = FixedBitSet::with_capacity(placements.all.len());
+        previous.insert_range(..);
+        let mut on_entry = previous.clone();
+        for (id, _) in flow
+            .variables
+            .iter()
+            .filter(|(_, variable)| variable.is_parameter())
+        {
+            placements
+                .of(id)
+                .into_iter()
+                .for_each(|placement| on_entry.remove(placement));
+        }
+        let mut since = vec![InsnId(0); placements.all.len()];
+        let mut runs = Vec::with_capacity(2 * since.len());
+        solve(&flow.code, &flow.cfg, MaybeStale(edits), on_entry).walk(|at, stale| {
+            if stale.as_slice() != previous.as_slice() {
+                previous.symmetric_difference_with(stale);
+                for placement in previous.ones() {
+                    if stale[placement] {
+                        runs.push((since[placement]..at, placements.all[placement]));
+                    }
+                    since[placement] = at;
+                }
+                previous.clone_from(stale);
+            }
+        });
+        runs.extend(
+            previous
+                .zeroes()
+                .map(|placement| (since[placement]..flow.code.end(), placements.all[placement])),
+        );
+        // A new name in a parameter's slot would be taken for the parameter's.
+        runs.retain(|(_, placement)| {
+            placement.new.0 >= flow.parameter_slots || placement.new == placement.old
+        });
+        runs.sort_by_key(|(range, placement)| (placement.old, range.start));
+        Self {
+            edits,
+            positions,
+            runs,
+        }
+    }
+
+    /// Where in the new code the contents of `slot` over `range` can be found.
+    pub fn pieces(
+        &self,
+        slot: Slot,
+        range: &Range<InsnId>,
+    ) -> impl Iterator<Item = (Range<InsnId>, Placement)> {
+        let first = self
+            .runs
+            .partition_point(|(run, placement)| (placement.old, run.end) <= (slot, range.start));
+        self.runs[first..]
+            .iter()
+            .take_while(move |(run, placement)| placement.old == slot && run.start < range.end)
+            .map(|(run, placement)| {
+                (
+                    self.positions
+                        .range(&(run.start.max(range.start)..run.end.min(range.end))),
+                    *placement,
+                )
+            })
+            .filter(|(piece, _)| !piece.is_empty())
+    }
+
+    /// Libraries read parameter names from these tables, by their order or as the first or last
+    /// entry of a slot. So an entry for a parameter's slot keeps its place, even with no range left.
+    pub fn variables(&self, original: &[LocalVariable]) -> Vec<LocalVariable> {
+        let subject = self.edits.subject;
+        let parameters = Slot(subject.flow.parameter_slots);
+        let (mut entries, mut later_pieces) = (Vec::with_capacity(original.len()), Vec::new());
+        for (index, entry) in original.iter().enumerate() {
+            let words = Kind::of(subject.pool.utf8(entry.descriptor).unwrap_or_default())
+                .map_or(1, Kind::words);
+            let mut pieces = self
+                .pieces(entry.slot, &entry.range)
+                .filter(|(_, placement)| placement.kind.words() == words)
+                .map(|(range, placement)| LocalVariable {
+                    range,
+                    slot: placement.new,
+                    ..*entry
+                })
+                .peekable();
+            if entry.slot < parameters {
+                let start = self.positions.start(entry.range.start);
+                let first =
+                    pieces.next_if(|piece| piece.range.start == start && piece.slot == entry.slot);
+                let fits = entry.slot.0 + words <= self.edits.layout.max_locals;
+                let empty = fits.then_some(LocalVariable {
+                    range: start..start,
+                    ..*entry
+                });
+                entries.extend(first.or(empty));
+            } else {
+                entries.extend(pieces.next());
+            }
+            let is_followed = || {
+                original[index + 1..]
+                    .iter()
+                    .any(|other| other.slot == entry.slot)
+            };
+            if pieces.peek().is_some() && entry.slot < parameters && is_followed() {
+                entries.extend(pieces);
+            } else {
+                later_pieces.extend(pieces);
+            }
+        }
+        entries.append(&mut later_pieces);
+        // Overlapping entries can end up equal, which the JVM refuses.
+        let mut seen = FxHashSet::with_capacity_and_hasher(entries.len(), Default::default());
+        entries.retain(|entry| seen.insert((entry.range.clone(), entry.name, entry.slot)));
+        entries
+    }
+}

@@ -1,0 +1,199 @@
+//! Runs the old frame and the new side by side, to see where a dead reference stays a root in the
+//! new one after it has stopped being one in the old.
+
+use fixedbitset::FixedBitSet;
+
+use super::clears::Clears;
+use super::placements::Placements;
+use super::subject::Subject;
+use crate::classfile::{InsnId, Kind, Op, Slot};
+use crate::flow::{Forward, Solution, VarId, solve, unite};
+use crate::retention::Hold;
+
+/// Whose view of the frame is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Observer {
+    /// Follows real exceptions, and does not mind trivially small values.
+    Collector,
+    /// The verifier that infers types: it goes to every handler, and minds every reference.
+    Verifier,
+}
+
+/// Four groups of "may" bits: see the methods that index them.
+pub struct MaybeLingering<'s> {
+    subject: &'s Subject<'s>,
+    placements: &'s Placements,
+    clears: &'s Clears,
+    observer: Observer,
+}
+
+impl<'s> MaybeLingering<'s> {
+    pub fn solve(
+        subject: &'s Subject,
+        placements: &'s Placements,
+        clears: &'s Clears,
+        observer: Observer,
+    ) -> Solution<'s, Self> {
+        let this = Self {
+            subject,
+            placements,
+            clears,
+            observer,
+        };
+        let end = this.new_is_no_root(subject.flow.code.max_locals.into());
+        let mut bits = FixedBitSet::with_capacity(end);
+        bits.insert_range(this.old_is_no_root(0)..end);
+        for (id, variable) in subject
+            .flow
+            .variables
+            .iter()
+            .filter(|(_, variable)| variable.is_parameter())
+        {
+            this.store(&mut bits, id, variable.kind, variable.slot, false);
+        }
+        solve(&subject.flow.code, &subject.flow.cfg, this, bits)
+    }
+
+    /// The placement's value may still be in its new slot.
+    fn lingers(&self, placement: usize) -> usize {
+        placement
+    }
+
+    /// It may still be in its new slot on a path where its old slot was overwritten.
+    fn is_orphan(&self, placement: usize) -> usize {
+        self.placements.all.len() + placement
+    }
+
+    fn old_is_no_root(&self, slot: usize) -> usize {
+        2 * self.placements.all.len() + slot
+    }
+
+    fn new_is_no_root(&self, slot: usize) -> usize {
+        self.old_is_no_root(self.subject.flow.variables.slots()) + slot
+    }
+
+    pub fn may_hold(&self, bits: &FixedBitSet, placement: usize) -> bool {
+        bits[self.lingers(placement)]
+    }
+
+    pub fn may_pin(&self, bits: &FixedBitSet, placement: usize) -> bool {
+        self.may_hold(bits, placement)
+            && !bits[self.new_is_no_root(self.placements.all[placement].new.index())]
+    }
+
+    pub fn may_be_orphan(&self, bits: &FixedBitSet, placement: usize) -> bool {
+        bits[self.is_orphan(placement)]
+    }
+
+    /// The placements whose values may be roots now, and were not before.
+    pub fn newly_pinned<'b>(&'b self, bits: &'b FixedBitSet) -> impl Iterator<Item = usize> + 'b {
+        bits.ones()
+            .take_while(|&bit| bit < self.placements.all.len())
+            .filter(move |&placement| {
+                let was_no_root =
+                    bits[self.old_is_no_root(self.placements.all[placement].old.index())];
+                (was_no_root || self.may_be_orphan(bits, placement))
+                    && self.may_pin(bits, placement)
+            })
+    }
+
+    fn store(
+        &self,
+        bits: &mut FixedBitSet,
+        variable: VarId,
+        kind: Kind,
+        old: Slot,
+        is_literal: bool,
+    ) {
+        for overwritten in self.placements.in_old(old.span(kind)) {
+            bits.set(self.is_orphan(overwritten), bits[self.lingers(overwritten)]);
+        }
+        for slot in old.span(kind) {
+            bits.set(self.old_is_no_root(slot), kind != Kind::Reference);
+        }
+        if let Some(placement) = self.placements.of(variable) {
+            self.overwrite(bits, kind, self.placements.all[placement].new);
+            let is_trivial =
+                is_literal || self.subject.lifetimes.holds[variable.index()] == Hold::Trivial;
+            let matters =
+                kind == Kind::Reference && (!is_trivial || self.observer == Observer::Verifier);
+            bits.set(self.lingers(placement), matters);
+        }
+    }
+
+    pub fn forget(&self, bits: &mut FixedBitSet, placement: usize) {
+        bits.remove(self.lingers(placement));
+        bits.remove(self.is_orphan(placement));
+    }
+
+    fn overwrite(&self, bits: &mut FixedBitSet, kind: Kind, new: Slot) {
+        for overwritten in self.placements.in_new(new.span(kind)) {
+            self.forget(bits, overwritten);
+        }
+        for slot in new.span(kind) {
+            bits.set(self.new_is_no_root(slot), kind != Kind::Reference);
+        }
+    }
+}
+
+impl Forward for MaybeLingering<'_> {
+    type State = FixedBitSet;
+
+    fn join(&self, into: &mut FixedBitSet, from: &FixedBitSet) -> bool {
+        unite(into, from)
+    }
+
+    fn prepare(&self, bits: &mut FixedBitSet, id: InsnId) -> bool {
+        let mut cleared = false;
+        for slot in self.clears.before(id) {
+            self.overwrite(bits, Kind::Reference, slot);
+            cleared = true;
+        }
+        cleared
+    }
+
+    fn apply(&self, bits: &mut FixedBitSet, id: InsnId) -> bool {
+        let Subject { flow, pool, .. } = self.subject;
+        let (Op::Store(kind, old), Some(variable)) = (flow.code[id].op, flow.variables.of(id))
+        else {
+            return false;
+        };
+        // The class itself holds its string literals.
+        let is_literal = self
+            .subject
+            .stored_by(id)
+            .is_some_and(|(_, push)| push.is_literal(pool));
+        self.store(bits, variable, kind, old, is_literal);
+        true
+    }
+
+    fn unwinds_everywhere(&self) -> bool {
+        self.observer == Observer::Verifier
+    }
+}
+
+/// Whether a verifier that infers types would have to merge two references that it did not merge
+/// before. To do so it loads both classes, and one of them may be missing.
+pub fn merges_new_types(subject: &Subject, placements: &Placements, clears: &Clears) -> bool {
+    let cfg = &subject.flow.cfg;
+    let solution = MaybeLingering::solve(subject, placements, clears, Observer::Verifier);
+    let analysis = &solution.analysis;
+    let is_merge = |&block: &crate::flow::BlockId| {
+        let mut edges = cfg.predecessors(block);
+        edges.next().is_some_and(|(_, edge)| {
+            block.index() == 0 || edge.is_exceptional() || edges.next().is_some()
+        })
+    };
+    cfg.blocks()
+        .filter(is_merge)
+        .filter_map(|block| solution.on_entry(block))
+        .any(|bits| {
+            let mut previous = None;
+            (0..placements.all.len())
+                .filter(|&placement| analysis.may_hold(bits, placement))
+                .any(|placement| {
+                    let slot = placements.all[placement].new;
+                    previous.replace(slot) == Some(slot) || analysis.may_be_orphan(bits, placement)
+                })
+        })
+}

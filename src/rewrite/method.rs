@@ -1,0 +1,118 @@
+//! Rewrites one method, round after round until nothing more is gained, and proves the result.
+//!
+//! Stopping only at a fixed point is what makes a second rewrite change nothing.
+
+use super::account::FrameSize;
+use super::check;
+use super::round::{Progress, Round};
+use super::skip::Skip;
+use super::subject::Subject;
+use crate::classfile::{ClassEditor, Code, Member, Table};
+use crate::flow::Flow;
+use crate::retention::{Hold, Lifetimes};
+
+/// Each round takes away a slot or a finding; real methods need three at the most.
+const MAX_ROUNDS: usize = 16;
+
+pub struct MethodRewriter<'r, 'e, 'c> {
+    pub method: &'r Member<'c>,
+    pub editor: &'r mut ClassEditor<'e, 'c>,
+    pub reuse_parameters: bool,
+    pub lifetimes: &'r mut dyn FnMut(&Flow) -> Lifetimes,
+}
+
+pub struct Improvement {
+    /// The contents of the new `Code` attribute.
+    pub attribute: Vec<u8>,
+    pub before: FrameSize,
+    pub after: FrameSize,
+    /// How many variables no longer pin a finding's value.
+    pub released: usize,
+}
+
+impl MethodRewriter<'_, '_, '_> {
+    pub fn run(&mut self, code: Code) -> Result<Option<Improvement>, Skip> {
+        let pool = &self.editor.class.pool;
+        let original = Flow::of(code, self.method)?;
+        let Some((mut attribute, mut released)) = self.round(&original, None)? else {
+            return Ok(None);
+        };
+        let mut rounds = 1;
+        loop {
+            let mut code = Code::decode(&attribute, pool)?;
+            if rounds < MAX_ROUNDS && (code.max_locals > original.parameter_slots || released > 0) {
+                let flow = Flow::of(code, self.method)?;
+                if let Ok(Some((better, more))) = self.round(&flow, None) {
+                    (attribute, released) = (better, released + more);
+                    rounds += 1;
+                    continue;
+                }
+                code = flow.code;
+            }
+            check::equivalent(pool, self.method, &original.code, &code)?;
+            let (before, after) = (FrameSize::of(&original.code), FrameSize::of(&code));
+            return Ok(Some(Improvement {
+                attribute,
+                before,
+                after,
+                released,
+            }));
+        }
+    }
+
+    /// A better body, and how many variables it releases.
+    fn round(
+        &mut self,
+        flow: &Flow,
+        before_split: Option<FrameSize>,
+    ) -> Result<Option<(Vec<u8>, usize)>, Skip> {
+        let reserved = match self.reuse_parameters {
+            false => flow.parameter_slots,
+            // The verifier follows `this` through a constructor, and the JVM registers it for
+            // finalization from slot 0.
+            true => self.method.is_constructor().into(),
+        };
+        let mut lifetimes = (self.lifetimes)(flow);
+        let holds_this = |slot| slot == 0 && reserved > 0 && !self.method.is_static();
+        lifetimes.releases.retain(|release| {
+            !holds_this(flow.variables[release.variable].slot.0)
+                && lifetimes.holds[release.variable.index()] != Hold::Keep
+        });
+        lifetimes.releases.sort_by_key(|release| release.variable);
+        let released = lifetimes
+            .releases
+            .chunk_by(|a, b| a.variable == b.variable)
+            .count();
+        lifetimes.releases.sort_by_key(|release| release.before);
+        if flow.code.max_locals == flow.parameter_slots && released == 0 {
+            return Ok(None);
+        }
+
+        let tables = Table::decode_all(&flow.code, self.method, self.editor)?;
+        let subject = Subject::new(
+            flow,
+            self.editor.class,
+            self.method,
+            &tables,
+            &lifetimes,
+            reserved,
+        );
+        let mut round = Round {
+            subject: &subject,
+            method: self.method,
+            editor: self.editor,
+            before_split,
+        };
+        match round.run()? {
+            Progress::None => Ok(None),
+            Progress::Better(attribute) => Ok(Some((attribute, released))),
+            Progress::Split(attribute) => {
+                let code = Code::decode(&attribute, &self.editor.class.pool)?;
+                self.round(
+                    &Flow::of(code, self.method)?,
+                    Some(FrameSize::of(&flow.code)),
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Keeps a value that the program could miss rooted for as long as it was.
+//!
+//! Its slot stays its own wherever the interpreter took it for a root. A slot is only a root where
+//! every path leaves a reference in it, so the variables that it meets at a merge move with it.
+
+use petgraph::unionfind::UnionFind;
+
+use crate::classfile::InsnId;
+use crate::flow::VarId;
+use crate::retention::Hold;
+use crate::rewrite::extent::Extent;
+use crate::rewrite::plan::{Home, Plan};
+use crate::rewrite::subject::Subject;
+
+pub fn run(subject: &Subject, plan: &mut Plan) {
+    let variables = &subject.flow.variables;
+    let is_kept = |id: VarId| {
+        subject.lifetimes.holds[id.index()] == Hold::Keep && !is_held_by_parameter(subject, id)
+    };
+    let mut slots: Vec<_> = variables
+        .iter()
+        .filter(|&(id, _)| is_kept(id))
+        .map(|(_, variable)| variable.slot)
+        .collect();
+    slots.dedup();
+    if slots.iter().all(|slot| slot.0 < subject.reserved) && subject.lifetimes.releases.is_empty() {
+        return;
+    }
+
+    let horizon = horizon(subject);
+    let mut rooted = vec![Extent::default(); variables.count()];
+    let mut outlives_uses = vec![false; variables.count()];
+    let mut met = UnionFind::new(variables.count());
+    subject.flow.roots().walk(|at, roots| {
+        let may_collect = subject.flow.may_collect(at, subject.pool);
+        for slot in slots
+            .iter()
+            .filter(|&&slot| at < horizon && roots.is_root(slot))
+        {
+            let mut first = None;
+            for id in roots.held_in(*slot) {
+                rooted[id.index()].push(at..at.next());
+                outlives_uses[id.index()] |= may_collect && !variables[id].is_live(at);
+                met.union(*first.get_or_insert(id.index()), id.index());
+            }
+        }
+    });
+
+    let mut must_stay = vec![false; variables.count()];
+    for (id, _) in variables
+        .iter()
+        .filter(|&(id, _)| outlives_uses[id.index()] && is_kept(id))
+    {
+        must_stay[met.find_mut(id.index())] = true;
+    }
+    // A parameter is the first variable of its slot, so it is the owner of its group.
+    let mut owners = vec![None; variables.count()];
+    for (id, _) in variables.iter() {
+        let group = met.find_mut(id.index());
+        if must_stay[group] {
+            let owner = *owners[group].get_or_insert(id);
+            plan.extend(owner, &rooted[id.index()]);
+            if id != owner {
+                plan.rehome(id, Home::SlotOf(owner));
+            }
+        }
+    }
+}
+
+/// A copy of a parameter whose slot nothing ever writes adds nothing to the value's life.
+fn is_held_by_parameter(subject: &Subject, id: VarId) -> bool {
+    super::copies::source(subject, subject.variable(id)).is_some_and(|source| {
+        let parameter = subject.variable(source);
+        subject.is_reserved(source)
+            && parameter.stores().next().is_none()
+            && subject
+                .flow
+                .variables
+                .in_slots(parameter.slot.span(parameter.kind))
+                .len()
+                == 1
+            && subject
+                .lifetimes
+                .releases
+                .iter()
+                .all(|release| release.variable != source)
+    })
+}
+
+/// From here to the end of the code, the method returns without calling or allocating.
+fn horizon(subject: &Subject) -> InsnId {
+    let flow = subject.flow;
+    let last_call = flow
+        .code
+        .iter()
+        .rfind(|&(id, _)| flow.may_collect(id, subject.pool));
+    let backward = flow
+        .code
+        .handlers
+        .iter()
+        .filter(|handler| handler.target < handler.range.end);
+    backward.map(|handler| handler.range.end).fold(
+        last_call.map_or(InsnId(0), |(id, _)| id.next()),
+        InsnId::max,
+    )
+}

@@ -1,0 +1,178 @@
+//! One attempt to improve a method: the smallest frame that keeps every promise or, failing that,
+//! the same frame with its findings released.
+
+use super::account::FrameSize;
+use super::allocate::{Layout, Sharing, allocate};
+use super::clears::Clears;
+use super::emit::Edits;
+use super::lingering::merges_new_types;
+use super::passes;
+use super::placements::Placements;
+use super::plan::Plan;
+use super::skip::Skip;
+use super::split::{self, Split};
+use super::subject::Subject;
+use crate::classfile::{ClassEditor, Member, encode};
+
+/// HotSpot inlines any method up to the first size in bytes, and a hot one up to the second.
+const INLINING_LIMITS: [u16; 2] = [35, 325];
+const COMPILE_LIMIT: u16 = 8_000;
+
+pub struct Round<'r, 'e, 'c> {
+    pub subject: &'r Subject<'r>,
+    pub method: &'r Member<'c>,
+    pub editor: &'r mut ClassEditor<'e, 'c>,
+    /// If the subject has just been split, the sizes that it had before.
+    pub before_split: Option<FrameSize>,
+}
+
+/// What a round came to, with the contents of the new `Code` attribute.
+pub enum Progress {
+    None,
+    Better(Vec<u8>),
+    /// No better yet, but a live range is split so that another round may be.
+    Split(Vec<u8>),
+}
+
+impl Round<'_, '_, '_> {
+    pub fn run(&mut self) -> Result<Progress, Skip> {
+        let baseline = passes::baseline(self.subject);
+        let outcome = self.shrink(&baseline);
+        if matches!(outcome, Ok(Progress::Better(_))) || self.subject.lifetimes.releases.is_empty()
+        {
+            return outcome;
+        }
+        self.release(&baseline)
+    }
+
+    fn shrink(&mut self, baseline: &Plan) -> Result<Progress, Skip> {
+        let subject = self.subject;
+        let reserved = usize::from(subject.reserved);
+        let mut spans = subject
+            .flow
+            .variables
+            .iter()
+            .map(|(_, variable)| variable.slot.span(variable.kind));
+        if spans.any(|span| span.start < reserved && reserved < span.end) {
+            return Ok(Progress::None);
+        }
+        let (plan, bound) = passes::shrink(subject, baseline, true);
+        let mut outcome = self.shrink_by(&plan, bound);
+        // Shuffles are longer than the loads that they replace, and take room on the stack.
+        if !matches!(outcome, Ok(Progress::Better(_))) && !plan.residents.is_empty() {
+            let (plan, bound) = passes::shrink(subject, baseline, false);
+            outcome = self.shrink_by(&plan, bound);
+        }
+        if matches!(outcome, Ok(Progress::None))
+            && self.before_split.is_none()
+            && bound < self.to_beat().max_locals
+            && allocate(
+                subject,
+                &plan,
+                bound..self.to_beat().max_locals,
+                Sharing::Any,
+            )
+            .is_none()
+            && let Some(split) = split::find(subject, &plan, self.to_beat().max_locals - 1)
+        {
+            let (attribute, _) = self.encode(
+                &Draft::new(subject, baseline, Layout::unchanged(subject, baseline)),
+                Some(split),
+            )?;
+            return Ok(Progress::Split(attribute));
+        }
+        outcome
+    }
+
+    fn shrink_by(&mut self, plan: &Plan, bound: u16) -> Result<Progress, Skip> {
+        let subject = self.subject;
+        for sharing in [Sharing::Any, Sharing::NotBetweenReferences] {
+            let Some(layout) = allocate(subject, plan, bound..self.to_beat().max_locals, sharing)
+            else {
+                break;
+            };
+            let draft = Draft::new(subject, plan, layout);
+            if sharing == Sharing::Any
+                && subject.is_inferred
+                && merges_new_types(subject, &draft.placements, &draft.clears)
+            {
+                continue;
+            }
+            let (attribute, size) = self.encode(&draft, None)?;
+            let words = |size: FrameSize| u32::from(size.max_locals) + u32::from(size.max_stack);
+            let room = words(self.to_beat()) + u32::from(!draft.clears.is_empty());
+            let mut limits = INLINING_LIMITS.into_iter().chain([COMPILE_LIMIT]);
+            if words(size) <= room && !limits.any(|limit| self.grows_past(limit, size)) {
+                return Ok(Progress::Better(attribute));
+            }
+            break;
+        }
+        Ok(Progress::None)
+    }
+
+    fn release(&mut self, plan: &Plan) -> Result<Progress, Skip> {
+        let draft = Draft::new(self.subject, plan, Layout::unchanged(self.subject, plan));
+        if draft.clears.is_empty() {
+            return Ok(Progress::None);
+        }
+        let (attribute, size) = self.encode(&draft, None)?;
+        if self.grows_past(COMPILE_LIMIT, size) {
+            return Err(Skip::TooLargeToCompile);
+        }
+        Ok(Progress::Better(attribute))
+    }
+
+    fn to_beat(&self) -> FrameSize {
+        self.before_split
+            .unwrap_or(FrameSize::of(&self.subject.flow.code))
+    }
+
+    fn grows_past(&self, limit: u16, new: FrameSize) -> bool {
+        (self.to_beat().code_bytes..new.code_bytes).contains(&limit)
+    }
+
+    fn encode(
+        &mut self,
+        draft: &Draft,
+        split: Option<Split>,
+    ) -> Result<(Vec<u8>, FrameSize), Skip> {
+        let Draft {
+            plan,
+            layout,
+            placements,
+            clears,
+        } = draft;
+        let (mut code, tables) = Edits {
+            subject: self.subject,
+            plan,
+            layout,
+            placements,
+            clears,
+            split,
+        }
+        .apply()?;
+        let attribute = encode(&mut code, &tables, self.method, self.editor)?;
+        Ok((attribute, FrameSize::of(&code)))
+    }
+}
+
+/// A layout, and the clears that it needs.
+struct Draft<'d> {
+    plan: &'d Plan,
+    layout: Layout,
+    placements: Placements,
+    clears: Clears,
+}
+
+impl<'d> Draft<'d> {
+    fn new(subject: &Subject, plan: &'d Plan, layout: Layout) -> Self {
+        let placements = Placements::new(subject, plan, &layout);
+        let clears = Clears::find(subject, plan, &layout, &placements);
+        Self {
+            plan,
+            layout,
+            placements,
+            clears,
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! A method as one round of the rewriter sees it. Nothing here changes during the round.
+
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+
+use crate::classfile::Shuffle::{Dup, Dup2};
+use crate::classfile::{
+    ClassFile, Contents, Frames, Insn, InsnId, Member, Op, Pool, Slot, Table, Type,
+};
+use crate::flow::{Flow, VarId, Variable, stack_depths};
+use crate::retention::Lifetimes;
+
+pub struct Subject<'s> {
+    pub flow: &'s Flow<'s>,
+    pub pool: &'s Pool<'s>,
+    pub method: &'s Member<'s>,
+    pub tables: &'s [Table<'s>],
+    pub lifetimes: &'s Lifetimes,
+    /// The slots below this keep their variables, their stores and their types in every frame.
+    pub reserved: u16,
+    /// Whether the JVM infers the method's types, for want of frames.
+    pub is_inferred: bool,
+    pub depths: Vec<Option<u16>>,
+    pub frames: FrameLocals,
+}
+
+impl<'s> Subject<'s> {
+    pub fn new(
+        flow: &'s Flow,
+        class: &'s ClassFile,
+        method: &'s Member,
+        tables: &'s [Table],
+        lifetimes: &'s Lifetimes,
+        reserved: u16,
+    ) -> Self {
+        let frames = tables.iter().find_map(|table| match &table.contents {
+            Contents::Frames(frames) => Some(frames),
+            Contents::Lines(_) | Contents::Variables(_) | Contents::TypeAnnotations(_) => None,
+        });
+        Self {
+            flow,
+            pool: &class.pool,
+            method,
+            tables,
+            lifetimes,
+            reserved,
+            // Version 50 falls back on inference when it has no frames.
+            is_inferred: class.version < 50 || class.version == 50 && frames.is_none(),
+            depths: stack_depths(&flow.code, &flow.cfg),
+            frames: frames.map(FrameLocals::new).unwrap_or_default(),
+        }
+    }
+
+    pub fn variable(&self, id: VarId) -> &'s Variable {
+        &self.flow.variables[id]
+    }
+
+    pub fn is_reserved(&self, id: VarId) -> bool {
+        self.variable(id).slot.0 < self.reserved
+    }
+
+    /// The instruction that always runs just before `id`, with no frame between the two.
+    pub fn previous(&self, id: InsnId) -> Option<(InsnId, &'s Insn)> {
+        let is_joined =
+            id < self.flow.code.end() && !self.flow.cfg.starts_block(id) && !self.frames.is_at(id);
+        let previous = is_joined.then(|| InsnId(id.0 - 1))?;
+        Some((previous, &self.flow.code[previous]))
+    }
+
+    /// Whether the store at `id` takes a value that a `dup` has just left a copy of.
+    pub fn stores_duplicate(&self, id: InsnId) -> bool {
+        let words = self.flow.code[id].pops;
+        self.previous(id)
+            .is_some_and(|(_, previous)| duplicates(previous, words))
+    }
+
+    /// The instruction that pushed what the store at `id` takes, if it is right there.
+    pub fn stored_by(&self, id: InsnId) -> Option<(InsnId, &'s Insn)> {
+        let previous = self.previous(id)?;
+        if self.stores_duplicate(id) {
+            self.previous(previous.0)
+        } else {
+            Some(previous)
+        }
+    }
+
+    pub fn is_incremented(&self, variable: &Variable) -> bool {
+        variable
+            .uses
+            .iter()
+            .any(|&id| matches!(self.flow.code[id].op, Op::Increment(..)))
+    }
+}
+
+/// Whether `insn` does nothing but copy the top `words` of the stack.
+pub fn duplicates(insn: &Insn, words: u16) -> bool {
+    insn.op == Op::Shuffle(if words == 1 { Dup } else { Dup2 })
+}
+
+/// The locals of the original frames, indexed by slot.
+#[derive(Default)]
+pub struct FrameLocals {
+    types: Vec<Type>,
+    frames: Vec<(InsnId, Range<usize>)>,
+    positions: FixedBitSet,
+}
+
+/// The second slot of a two-slot value is `Top`.
+#[derive(Clone, Copy)]
+pub struct Locals<'f>(pub &'f [Type]);
+
+impl Locals<'_> {
+    pub fn get(self, slot: Slot) -> Type {
+        self.0.get(slot.index()).copied().unwrap_or(Type::Top)
+    }
+}
+
+impl FrameLocals {
+    fn new(original: &Frames) -> Self {
+        let mut types =
+            Vec::with_capacity(original.iter().map(|frame| frame.locals.len() + 2).sum());
+        let frames = original.iter().map(|frame| {
+            let start = types.len();
+            for &local in frame.locals {
+                types.push(local);
+                types.extend((local.words() == 2).then_some(Type::Top));
+            }
+            (frame.at, start..types.len())
+        });
+        Self {
+            frames: frames.collect(),
+            types,
+            positions: original.iter().map(|frame| frame.at.index()).collect(),
+        }
+    }
+
+    pub fn within(&self, range: Range<InsnId>) -> impl Iterator<Item = (InsnId, Locals<'_>)> {
+        let skipped = self.frames.partition_point(|(at, _)| *at < range.start);
+        let frames = self.frames[skipped..]
+            .iter()
+            .take_while(move |(at, _)| *at < range.end);
+        frames.map(|(at, types)| (*at, Locals(&self.types[types.clone()])))
+    }
+
+    pub fn is_at(&self, id: InsnId) -> bool {
+        self.positions.contains(id.index())
+    }
+
+    pub fn at(&self, id: InsnId) -> Option<Locals<'_>> {
+        self.within(id..id.next()).next().map(|(_, locals)| locals)
+    }
+}
