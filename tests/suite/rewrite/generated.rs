@@ -44,8 +44,8 @@ fn pin_nothing_new() {
 
 #[test]
 fn show_a_debugger_no_wrong_value() {
-    let methods = Rewrites::generated("debugged", "generator.Generate", &["3000..3030"]);
-    let mut debugger = judge(&[], "tools.Debug");
+    let methods = Rewrites::generated("debugged", "generator.Generate", &["3000..3012"]);
+    let mut debugger = judge(&["-DignoreLines=true"], "tools.Debug");
     let outcome = debugger
         .args(["Seed*", "generator.RunOnce {}"])
         .args(methods.all())

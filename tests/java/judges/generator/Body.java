@@ -176,9 +176,11 @@ final class Body {
             for (int from = 0, to = 0; from < kinds.size(); from = to) {
                 Kind kind = kinds.get(from);
                 while (to < kinds.size() && kinds.get(to) == kind) to++;
+                // HotSpot lets a range that ends where the next one starts hide that one from a debugger.
+                int end = to < kinds.size() && kinds.get(to) != null ? to - 1 : to;
                 if (kind == null) continue;
                 String name = "v" + out.method.localVariables.size();
-                out.method.localVariables.add(new LocalVariableNode(name, kind.descriptor(), null, labels[from], labels[to], slot));
+                out.method.localVariables.add(new LocalVariableNode(name, kind.descriptor(), null, labels[from], labels[end], slot));
             }
         }
     }

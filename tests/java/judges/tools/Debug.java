@@ -20,6 +20,9 @@ import java.util.Set;
  * Each jar joins this program's own class path, and replaces `{}` in the arguments.
  */
 public final class Debug {
+    /** For code with several lines at one offset, where debuggers and stack traces disagree. */
+    private static final boolean IGNORES_LINES = Boolean.getBoolean("ignoreLines");
+
     public static void main(String[] args) throws Exception {
         List<Set<String>> expected = watch(args[0], args[1], args[2]);
         int shown = 0, wrong = 0;
@@ -73,7 +76,7 @@ public final class Debug {
 
     private static void look(StackFrame frame, Set<String> sights) {
         Location at = frame.location();
-        String place = at.declaringType().name() + "." + at.method().name() + ":" + at.lineNumber() + " ";
+        String place = at.declaringType().name() + "." + at.method().name() + ":" + (IGNORES_LINES ? 0 : at.lineNumber()) + " ";
         try {
             frame.getValues(frame.visibleVariables()).forEach((variable, value) -> sights.add(place + variable.name() + " = " + describe(value)));
         } catch (AbsentInformationException e) {

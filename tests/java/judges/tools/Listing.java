@@ -15,8 +15,8 @@ import org.objectweb.asm.tree.*;
 import org.objectweb.asm.tree.analysis.*;
 
 /** One method as ASM reads it, with the properties that a rewrite must keep. */
-record Listing(String owner, MethodNode method, byte[] bytes, int codeLength) {
-    static List<Listing> of(byte[] bytes) {
+public record Listing(String owner, MethodNode method, byte[] bytes, int codeLength) {
+    public static List<Listing> of(byte[] bytes) {
         ClassReader reader = new ClassReader(bytes);
         ClassNode cls = new ClassNode();
         reader.accept(cls, ClassReader.EXPAND_FRAMES);
@@ -139,6 +139,27 @@ record Listing(String owner, MethodNode method, byte[] bytes, int codeLength) {
             deepest = Math.max(deepest, words);
         }
         return deepest;
+    }
+
+    /**
+     * Whether a debugger can read every variable. HotSpot checks a read against the slot's first entry
+     * whose range holds the instruction or ends just before it, and refuses a value of another type.
+     */
+    boolean variablesAreReadable() {
+        InsnList code = method.instructions;
+        List<LocalVariableNode> table = method.localVariables;
+        for (int i = 0; i < table.size(); i++) {
+            for (LocalVariableNode earlier : table.subList(0, i)) {
+                LocalVariableNode later = table.get(i);
+                if (earlier.index != later.index || later.start == later.end || load(earlier) == load(later)) continue;
+                if (code.indexOf(earlier.start) < code.indexOf(later.end) && code.indexOf(later.start) <= code.indexOf(earlier.end)) return false;
+            }
+        }
+        return true;
+    }
+
+    private static int load(LocalVariableNode variable) {
+        return Type.getType(variable.desc).getOpcode(ILOAD);
     }
 
     /** Each variable's name, type and signature. */

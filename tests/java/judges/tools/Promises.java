@@ -81,6 +81,7 @@ public final class Promises {
     private static void forDebuggers(Listing before, Listing after) {
         require(before.effects().equals(after.effects()), "effects keep their order and lines");
         require(before.variables().containsAll(after.variables()), "variables keep their types");
+        require(!before.variablesAreReadable() || after.variablesAreReadable(), "no entry shadows a variable of another type");
         require(before.codeAnnotations().equals(after.codeAnnotations()), "type annotations stay on their instructions");
         if (before.method().localVariables.isEmpty()) return;
         Set<String> visible = after.method().localVariables.stream().filter(v -> v.start != v.end).map(v -> v.name).collect(Collectors.toSet());
