@@ -1,0 +1,54 @@
+import java.io.*;
+import java.util.concurrent.CountDownLatch;
+
+/** What the cases share. */
+class Common {
+    static final int SIZE = 40 << 20;
+    static long sink;
+    static Object shelf;
+
+    static byte[] load() { return new byte[SIZE]; }
+    static void serve() throws InterruptedException { new CountDownLatch(1).await(); }
+    static boolean enabled() { return sink >= 0; }
+    static void use(Object value) { sink += value == null ? 0 : 1; }
+
+    /** A file of 40 MB that takes no room on disk. */
+    static File input() throws IOException {
+        File file = File.createTempFile("slotwise-case", null);
+        file.deleteOnExit();
+        try (RandomAccessFile out = new RandomAccessFile(file, "rw")) { out.setLength(SIZE); }
+        return file;
+    }
+
+    /** 400 lines of 100 KB. */
+    static class Lines extends BufferedReader {
+        int left = 400;
+
+        Lines() { super(new StringReader("")); }
+
+        @Override
+        public String readLine() { return left-- > 0 ? new String(new byte[100 << 10], 0) : null; }
+    }
+
+    static class Holder {
+        byte[] data;
+        String name = "holder";
+
+        Holder() {}
+        Holder(byte[] data) { this.data = data; }
+        Holder(int size) { data = new byte[size]; }
+
+        byte[] data() { return data; }
+        void release() { data = null; }
+    }
+
+    static class Batch {
+        final java.util.List<byte[]> chunks;
+
+        Batch() { this(new java.util.ArrayList<>()); }
+        Batch(java.util.List<byte[]> chunks) { this.chunks = chunks; }
+
+        void add(byte[] chunk) { chunks.add(chunk); }
+        void reset() { chunks.clear(); }
+    }
+}

@@ -1,0 +1,195 @@
+import java.io.*;
+import java.lang.ref.*;
+import java.nio.channels.*;
+import java.util.*;
+import java.util.concurrent.*;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.logging.*;
+
+/**
+ * More locals that keep an object alive on purpose. The collection is asked for through reflection,
+ * so that only what is known about the value itself can protect it. Each case then sets a later
+ * variable, which could take over the slot.
+ */
+public class KeepAliveMore extends Common {
+    static final Map<Object, String> names = Collections.synchronizedMap(new WeakHashMap<>());
+    static Reference<Object> watched;
+
+    static void collect() throws Exception {
+        for (int i = 0; i < 2; i++) {
+            System.class.getMethod("gc").invoke(null);
+            System.class.getMethod("runFinalization").invoke(null);
+        }
+    }
+
+    static void check(boolean holds, long later) {
+        if (!holds) throw new IllegalStateException("collected early");
+    }
+
+    static void watch(Object value) { watched = new WeakReference<>(value); }
+
+    public static void watchedByHelper() throws Exception {
+        byte[] data = new byte[4 << 20];
+        watch(data);
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
+    static Object watchedToken() {
+        Object token = new Object();
+        watch(token);
+        return token;
+    }
+
+    public static void watchedByItsMaker() throws Exception {
+        Object token = watchedToken();
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
+    public static void insideLargeWrapper() throws Exception {
+        Object[] box = { watchedToken(), new byte[4 << 20] };
+        long later = System.nanoTime();
+        System.gc();
+        check(watched.get() != null, later);
+    }
+
+    public static void partIsWatched() throws Exception {
+        Holder holder = new Holder(4 << 20);
+        watch(holder.data());
+        long later = System.nanoTime();
+        System.gc();
+        check(watched.get() != null, later);
+    }
+
+    public static void watchedParameter() throws Exception { watchedParameter$callee(watchedToken()); }
+
+    static void watchedParameter$callee(Object token) throws Exception {
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
+    public static void keyOfWeakMapInField() throws Exception {
+        Object key = new Object();
+        names.put(key, "name");
+        long later = System.nanoTime();
+        collect();
+        check(names.keySet().iterator().hasNext(), later);
+    }
+
+    static class Listeners {
+        final Set<Runnable> all = Collections.newSetFromMap(new WeakHashMap<>());
+
+        void add(Runnable listener) { all.add(listener); }
+    }
+
+    public static void weakListener() throws Exception {
+        Listeners listeners = new Listeners();
+        byte[] state = new byte[4 << 20];
+        Runnable listener = () -> use(state);
+        listeners.add(listener);
+        long later = System.nanoTime();
+        collect();
+        check(listeners.all.iterator().hasNext(), later);
+    }
+
+    public static void phantomReferenced() throws Exception {
+        ReferenceQueue<Object> queue = new ReferenceQueue<>();
+        Object owner = new Object();
+        Reference<Object> phantom = new PhantomReference<>(owner, queue);
+        long later = System.nanoTime();
+        collect();
+        check(queue.poll() != phantom, later);
+    }
+
+    static class Base {
+        static final AtomicBoolean released = new AtomicBoolean();
+
+        @Override
+        @SuppressWarnings({"deprecation", "removal"})
+        protected void finalize() { released.set(true); }
+    }
+
+    static class Image extends Base {
+        final byte[] pixels = new byte[4 << 20];
+
+        void show() throws Exception {
+            long later = System.nanoTime();
+            collect();
+            check(!released.get(), later);
+        }
+    }
+
+    public static void inheritedFinalizer() throws Exception {
+        Object image = new Image();
+        long later = System.nanoTime();
+        System.gc();
+        collect();
+        check(!Base.released.get(), later);
+    }
+
+    public static void thisHasFinalizer() throws Exception { new Image().show(); }
+
+    static class Session {
+        final Object handle = new Base();
+    }
+
+    public static void ownerOfFinalizable() throws Exception {
+        List<Session> sessions = new ArrayList<>();
+        sessions.add(new Session());
+        long later = System.nanoTime();
+        collect();
+        check(!Base.released.get(), later);
+    }
+
+    static Object configure(String name) {
+        Logger logger = Logger.getLogger(name);
+        logger.setLevel(Level.OFF);
+        return logger;
+    }
+
+    public static void loggerFromHelper() throws Exception {
+        Object logger = configure("app.cache");
+        long later = System.nanoTime();
+        collect();
+        check(Logger.getLogger("app.cache").getLevel() == Level.OFF, later);
+    }
+
+    public static void fileLock() throws Exception {
+        File file = input();
+        FileLock lock = new RandomAccessFile(file, "rw").getChannel().lock();
+        long later = System.nanoTime();
+        collect();
+        try (RandomAccessFile again = new RandomAccessFile(file, "rw")) {
+            again.getChannel().tryLock();
+            check(false, later);
+        } catch (OverlappingFileLockException stillLocked) {
+            check(true, later);
+        }
+    }
+
+    public static void unknownValueBeforeWait() throws Exception {
+        Object token = KeepAliveMore.class.getDeclaredMethod("watchedToken").invoke(null);
+        long later = System.nanoTime();
+        System.gc();
+        check(watched.get() != null, later);
+    }
+
+    @interface ReachabilitySensitive {}
+
+    static class Native {
+        @ReachabilitySensitive final byte[] memory = new byte[4 << 20];
+
+        Native() throws Exception { KeepAliveMore.class.getDeclaredMethod("watch", Object.class).invoke(null, this); }
+    }
+
+    public static void annotated() throws Exception {
+        Native handle = new Native();
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+}
