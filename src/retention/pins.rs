@@ -97,12 +97,18 @@ impl Frame<'_> {
         let mut references = FixedBitSet::with_capacity(self.flow.variables.count());
         references.extend(self.references().map(VarId::index));
         let mut cases = Vec::new();
-        // Where each variable was last released. Further hazards of that block add nothing.
         let mut released = vec![None; references.len()];
         self.for_each_site(&references, |frame, site, dead| {
-            let block = Some(frame.flow.cfg.block_of(site.at));
-            let is_news = |variable: &VarId| {
-                !kept.contains(variable.index()) && released[variable.index()] != block
+            // After a release, further hazards of the same block add nothing until the next store.
+            let block = frame.flow.cfg[frame.flow.cfg.block_of(site.at)].start;
+            let is_news = |&variable: &VarId| {
+                let is_stored_since = |at| {
+                    frame.flow.variables[variable]
+                        .stores()
+                        .any(|store| (at..site.at).contains(&store))
+                };
+                !kept.contains(variable.index())
+                    && released[variable.index()].is_none_or(|at| at < block || is_stored_since(at))
             };
             if site.hazard.is_reportable() && frame.heap.has_time() && dead.iter().any(is_news) {
                 let (kept, dead): (Vec<_>, Vec<_>) = dead
@@ -111,7 +117,7 @@ impl Frame<'_> {
                 for case in frame.cases_at(site, &dead, &kept) {
                     case.holders
                         .iter()
-                        .for_each(|holder| released[holder.index()] = block);
+                        .for_each(|holder| released[holder.index()] = Some(site.at));
                     frame.file(case, &mut cases);
                 }
             }

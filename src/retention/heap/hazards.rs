@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::graph::Base;
 use super::{Heap, Holders, ObjectId};
 use crate::classfile::InsnId;
 use crate::retention::flags::Traits;
@@ -87,16 +88,23 @@ impl<'a> Heap<'a> {
         let Some(stream) = site.hazard.source.take().and_then(operand) else {
             return true;
         };
-        let graph = &self.space.graph;
-        let bases = graph.bases(stream.into(), |_| true);
+        let bases = self.space.graph.bases(stream.into(), |_| true);
         let parameter = bases
             .iter()
             .find_map(|base| self.parameter_index(base.object));
         site.hazard.source = parameter.and_then(|index| u8::try_from(index).ok());
+        !self.is_in_memory(stream)
+    }
+
+    pub(super) fn is_in_memory(&self, stream: ValueId) -> bool {
+        let graph = &self.space.graph;
         let reach = graph[stream.into()].reach;
-        let scans_text =
-            !reach.intersects(Traits::OPEN) && bases.iter().any(|base| graph[base.object].is_plain);
-        !reach.contains(Traits::IN_MEMORY) && !scans_text
+        let is_text = |base: &Base| base.through_view && graph[base.object].is_plain;
+        let scans_text = || {
+            !reach.intersects(Traits::OPEN)
+                && graph.bases(stream.into(), |_| true).iter().any(is_text)
+        };
+        reach.contains(Traits::IN_MEMORY) || scans_text()
     }
 
     fn find_long_loops(&mut self) {

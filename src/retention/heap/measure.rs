@@ -63,6 +63,8 @@ impl Heap<'_> {
             }
         }
         if !self.sketch.loops.is_empty() {
+            // A loop may have been counted before what it runs over was measured.
+            self.space.trips.clear();
             self.measure_loops();
         }
         if !self.is_summary() && self.has_something_large() {

@@ -21,6 +21,8 @@ pub use object::{Edge, Held, Holders, Link, ObjectId, Place, Standing};
 pub use teach::Lesson;
 pub use weigh::{Weight, Without};
 
+use rustc_hash::FxHashMap;
+
 use super::classes::NodeId;
 use super::facts::Facts;
 use super::flags::Operands;
@@ -85,6 +87,8 @@ pub struct Workspace {
     changes: Vec<changes::Change>,
     unmeasured: Vec<(ObjectId, ValueId, measure::Measure)>,
     appends: Vec<ValueId>,
+    /// By each loop's first instruction.
+    trips: FxHashMap<InsnId, (Amount, bool)>,
 }
 
 pub struct Heap<'a> {
@@ -115,6 +119,7 @@ impl<'a> Heap<'a> {
         space.changes.clear();
         space.unmeasured.clear();
         space.appends.clear();
+        space.trips.clear();
         let mut heap = Self {
             sketch,
             facts,

@@ -92,6 +92,19 @@ impl Heap<'_> {
 
     /// How often the loop goes round, and whether that is exact or only the most.
     pub(super) fn trips(&mut self, around: &Loop) -> (Amount, bool) {
+        if let Some(&known) = self.space.trips.get(&around.first) {
+            return known;
+        }
+        // A loop over the very container that it fills finds this.
+        self.space
+            .trips
+            .insert(around.first, (Amount::Unknown, false));
+        let trips = self.count_trips(around);
+        self.space.trips.insert(around.first, trips);
+        trips
+    }
+
+    fn count_trips(&mut self, around: &Loop) -> (Amount, bool) {
         let Some(step) = self.sketch.step(around.trips) else {
             return (Amount::Unknown, false);
         };
@@ -109,7 +122,7 @@ impl Heap<'_> {
             [] => Amount::Endless,
             _ if manner.contains(Manner::POLLS) => Amount::Endless,
             _ if around.may_break => Amount::Unknown,
-            _ if manner.contains(Manner::READS) => Amount::Input,
+            _ if manner.contains(Manner::READS) => self.input_read(tested),
             // `while (iterator.hasNext())`, and the like for the rows of a query.
             [only] if !self.is_reference(only) => {
                 return (self.amount(only), manner.contains(Manner::MEASURES));
@@ -119,6 +132,43 @@ impl Heap<'_> {
             _ => Amount::Unknown,
         };
         (trips, false)
+    }
+
+    /// How much a loop reads that ends on comparing these values, one of which it has read.
+    fn input_read(&mut self, tested: &[ValueId]) -> Amount {
+        let mut read = Amount::Input;
+        for &value in tested {
+            let mut step = self.sketch.step(value);
+            if let Some(merge) = step.filter(|step| step.action == Action::Merge) {
+                step = self
+                    .sketch
+                    .operands(merge)
+                    .last()
+                    .and_then(|&call| self.sketch.step(call));
+            }
+            let stream = step
+                .filter(|step| step.action == Action::Call)
+                .and_then(|call| self.sketch.operands(call).first());
+            match (step, stream) {
+                // It stops at a delimiter, not at the end.
+                (Some(step), _) if step.action == Action::Number && step.detail as i32 > 1 => {
+                    return Amount::Unknown;
+                }
+                (_, Some(&stream)) if self.is_in_memory(stream) => {
+                    let is_large = self
+                        .weigh(stream.into(), Without::Nothing)
+                        .size
+                        .is_large(self.facts.threshold);
+                    read = if is_large {
+                        Amount::Input
+                    } else {
+                        Amount::Unknown
+                    };
+                }
+                _ => {}
+            }
+        }
+        read
     }
 
     /// What the calls and fields from which a value is computed mean to a loop that tests it.

@@ -1,5 +1,6 @@
 //! The nodes and the edges of a method's graph of objects.
 
+use super::weigh::NESTED_WEIGHINGS;
 use crate::classfile::InsnId;
 use crate::retention::flags::{Operands, Traits};
 use crate::retention::keys::TypeKey;
@@ -73,8 +74,8 @@ pub struct Object {
     pub surely_held: Holders,
     pub maybe_held: Holders,
     pub held: Held,
-    /// The weighing that last met it.
-    pub(super) visit: u32,
+    /// The weighings that last met it.
+    pub(super) visits: [u32; NESTED_WEIGHINGS],
     /// Whether any of its edges says that it is an alias, a view or a part.
     pub(super) is_alias: bool,
     /// Indexes plus one, so that zero means none.

@@ -9,7 +9,9 @@ use crate::retention::size::{Amount, Size};
 /// Deeper nesting, of objects or of loops, adds nothing to a size.
 const MAX_DEPTH: usize = 32;
 /// A loop's trips may be the length of something, which is weighed in the middle of a weighing.
-const MAX_NESTED_WEIGHINGS: u8 = 3;
+pub const NESTED_WEIGHINGS: usize = 2;
+/// Weighing an object takes as long as following this many edges.
+const WORK_PER_OBJECT: usize = 16;
 const REFERENCE_BYTES: f64 = 4.0;
 const SMALLEST_OBJECT_BYTES: f64 = 16.0;
 
@@ -36,7 +38,7 @@ pub struct Weight {
 #[derive(Clone, Copy, Default)]
 pub struct Weighings {
     begun: u32,
-    under_way: u8,
+    under_way: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -66,7 +68,7 @@ impl Heap<'_> {
         without: Without,
         weigh: impl FnOnce(&mut Self, Descent) -> Weight,
     ) -> Weight {
-        if !self.has_sizes || self.weighings.under_way == MAX_NESTED_WEIGHINGS {
+        if !self.has_sizes || self.weighings.under_way == NESTED_WEIGHINGS {
             return Weight::default();
         }
         self.weighings.begun += 1;
@@ -85,7 +87,7 @@ impl Heap<'_> {
     }
 
     fn weigh_object(&mut self, id: ObjectId, descent: Descent) -> Weight {
-        let object = self.space.graph[id];
+        let (object, nesting) = (self.space.graph[id], self.weighings.under_way - 1);
         let is_held = match descent.without {
             Without::Nothing => false,
             Without::HeldBy(holders) => object.maybe_held.include(holders),
@@ -99,13 +101,14 @@ impl Heap<'_> {
             }
         };
         if is_held
-            || object.visit == descent.visit
+            || object.visits[nesting] == descent.visit
             || descent.depth > MAX_DEPTH
             || id == ObjectId::WORLD
         {
             return Weight::default();
         }
-        self.space.graph[id].visit = descent.visit;
+        self.space.graph[id].visits[nesting] = descent.visit;
+        self.space.graph.work += WORK_PER_OBJECT;
         let descent = Descent {
             depth: descent.depth + 1,
             ..descent
@@ -244,6 +247,13 @@ impl Heap<'_> {
     }
 
     fn weigh_part(&mut self, edge: &Edge, descent: Descent) -> Weight {
+        // Of an object that was there before, only the parts that were put in here are known.
+        if self.space.graph[edge.to]
+            .surely_held
+            .include(Holders::OUTSIDE)
+        {
+            return Weight::default();
+        }
         let whole = self.weigh_object(edge.to, descent);
         let is_the_bulk = self.space.graph[edge.from].type_key == whole.size.carrier;
         match whole.size.piece {
