@@ -1,1 +1,135 @@
+//! `audit`: lint's findings and the dead roots of unknown size, ranked, with what a heap dump
+//! measures of them, the frames' totals, and the depth of each recursion.
 
+mod heap;
+mod results;
+mod survey;
+mod timeline;
+
+pub use heap::{Heap, Holder, HolderKind};
+pub use results::{Audit, Entry, Measure, RecursiveMethod};
+pub use timeline::{Row, Timeline};
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use crate::config::Config;
+use crate::finding::Role;
+use crate::heapdump::{DumpError, HeapDump};
+use crate::intake::Intake;
+use crate::lint::{Linter, Located, TREATMENT_OF_NEWER_CLASSES};
+use crate::retention::Scope;
+
+/// What an audit takes beyond the [`Config`] that it shares with lint.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// An HPROF dump, plain or gzipped, of a program that ran these classes.
+    pub heap_dump: Option<PathBuf>,
+    /// The heap's size in bytes, of which sizes are given as a share.
+    pub xmx: Option<u64>,
+    /// Whether a slot that holds a reference on any path counts as a root.
+    pub any_path: bool,
+    /// Whether to work out each finding's [`Timeline`].
+    pub timelines: bool,
+}
+
+/// Audits class files, archives, and folders of either. Only an unusable dump stops it.
+pub fn audit(
+    paths: &[impl AsRef<Path>],
+    config: &Config,
+    options: &Options,
+) -> Result<Audit, DumpError> {
+    let dump = options
+        .heap_dump
+        .as_deref()
+        .map(|path| Ok((path, HeapDump::open(path)?)))
+        .transpose()?;
+    let intake = Intake::read(paths, config, TREATMENT_OF_NEWER_CLASSES);
+    let scope = Scope {
+        unknown_sizes: true,
+        any_path: options.any_path,
+        ..Scope::default()
+    };
+    let mut lint = Linter::new(&intake, config).run(scope);
+    let mut findings: Vec<_> = lint.findings.into_iter().map(Entry::new).collect();
+
+    let heap = dump.map(|(path, dump)| {
+        let reading = heap::read(&dump, path, &intake, config);
+        lint.problems.extend(reading.problems);
+        merge(&mut findings, reading.dead, config.threshold);
+        reading.heap
+    });
+    findings.sort_by_key(
+        |Entry {
+             located: Located { finding, .. },
+             measure,
+             ..
+         }| {
+            let is_culprit = measure.is_some() && finding.bytes >= Some(config.threshold);
+            Reverse((
+                is_culprit,
+                finding.severity,
+                finding.bytes,
+                finding.rule.is_retention(),
+            ))
+        },
+    );
+
+    let (frames, recursion) = survey::survey(&intake, config, options, &mut findings);
+    Ok(Audit {
+        findings,
+        heap,
+        frames,
+        recursion,
+        threshold: config.threshold,
+        xss: config.xss,
+        xmx: options.xmx,
+        problems: lint.problems,
+        notices: lint.notices,
+        summary: lint.summary,
+    })
+}
+
+/// A large measured variable replaces what the code alone said of it. A small one is no finding,
+/// but still gives a size to one that had none.
+fn merge(findings: &mut Vec<Entry>, measured: Vec<Entry>, threshold: u64) {
+    let key = |Located { finding, input, .. }: &Located| {
+        let origin = finding.marks.iter().find(|mark| mark.role == Role::Origin);
+        let method = (
+            input.clone(),
+            finding.method.clone(),
+            finding.descriptor.clone(),
+        );
+        (
+            method,
+            finding.slot,
+            finding.rule.is_retention(),
+            origin.map(|mark| mark.pc),
+        )
+    };
+    let is_large = |entry: &Entry| entry.located.finding.bytes >= Some(threshold);
+    let mut by_variable = FxHashMap::default();
+    // A variable may be dead at several lines, in different threads. The largest comes last.
+    let mut order: Vec<_> = measured.iter().collect();
+    order.sort_by_key(|entry| entry.located.finding.bytes);
+    by_variable.extend(order.into_iter().map(|entry| (key(&entry.located), entry)));
+
+    findings.retain_mut(|entry| {
+        let Some(&seen) = by_variable.get(&key(&entry.located)) else {
+            return true;
+        };
+        if entry.located.finding.bytes.is_none() {
+            entry.located.finding.bytes = seen.located.finding.bytes;
+            entry
+                .located
+                .finding
+                .evidence
+                .clone_from(&seen.located.finding.evidence);
+            entry.measure.clone_from(&seen.measure);
+        }
+        !is_large(seen)
+    });
+    findings.extend(measured.into_iter().filter(is_large));
+}

@@ -1,5 +1,6 @@
 //! The command line: arguments in, exit status out. Each command has a file with `Args` and `run`.
 
+mod audit;
 mod completions;
 mod console;
 mod explain;
@@ -55,6 +56,8 @@ enum Command {
     Lint(lint::Args),
     /// Release what lint finds, and make frames as small as they can be
     Rewrite(rewrite::Args),
+    /// Rank everything that may hold memory, and measure it in a heap dump
+    Audit(audit::Args),
     /// Rank methods by wasted slots, or show one with the state of each slot
     Inspect(inspect::Args),
     /// List the rules, or print the page of one
@@ -105,6 +108,7 @@ fn run(cli: Cli, console: &Console) -> Outcome {
     match cli.command {
         Command::Lint(args) => lint::run(args, console),
         Command::Rewrite(args) => rewrite::run(args, console),
+        Command::Audit(args) => audit::run(args, console),
         Command::Inspect(args) => inspect::run(args, console),
         Command::Explain(args) => explain::run(args, console),
         Command::Completions(args) => completions::run(args, console),

@@ -14,7 +14,7 @@ mod variables;
 
 pub use cfg::{Block, BlockId, Cfg, Edge};
 pub use depths::stack_depths;
-pub use references::{References, Word, Words};
+pub use references::{Reference, References, Word, Words};
 pub use roots::{RootState, Roots, unite};
 pub use slot_states::SlotState;
 pub use solver::{Forward, Solution, solve};

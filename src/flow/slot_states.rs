@@ -49,7 +49,7 @@ impl Flow<'_> {
     }
 
     /// Whether only `aconst_null` is ever stored in the variable.
-    fn is_cleared(&self, variable: VarId) -> bool {
+    pub fn is_cleared(&self, variable: VarId) -> bool {
         let variable = &self.variables[variable];
         let stores_null = |store: InsnId| {
             !self.cfg.starts_block(store) && self.code[InsnId(store.0 - 1)].op == Op::Null

@@ -8,7 +8,10 @@ use rustc_hash::FxHashMap;
 use super::index::Index;
 use super::link::Linked;
 use super::records::{ClassRecord, Field, FrameRecord, Id, Object, Record, Records};
-use super::{Classes, Fault, Frame, HeapDump, Root, Site, StaticField, Symbol, Thread, TypeId};
+use super::{
+    Classes, Fault, Frame, HeapDump, Line, ObjectId, Root, Site, StaticField, Symbol, Thread,
+    TypeId,
+};
 
 /// Far deeper than real hierarchies, and the end of a circular one.
 pub const MAX_ANCESTORS: usize = 1000;
@@ -148,17 +151,16 @@ impl Catalog {
         for (serial, thread) in &self.threads {
             let mut frames: Vec<_> = thread.frames.iter().map(|id| self.frame(*id)).collect();
             for &(depth, id) in &thread.roots {
-                match (frames.get_mut(depth as usize), self.index.get(id)) {
-                    (Some(frame), Some(object)) => frame.roots.push(Root {
-                        object,
-                        class: linked
-                            .root_types
-                            .get(&object)
-                            .copied()
-                            .unwrap_or(TypeId::Mirror),
-                    }),
-                    _ => vm_roots.push(id),
-                }
+                let Some(frame) = frames.get_mut(depth as usize) else {
+                    vm_roots.push(id);
+                    continue;
+                };
+                let object = self.index.get(id);
+                let class = |object| *linked.root_types.get(&object).unwrap_or(&TypeId::Mirror);
+                frame.roots.push(Root {
+                    object: object.unwrap_or(ObjectId::MISSING),
+                    class: object.map(class),
+                });
             }
             let object = self.index.get(thread.object);
             if object.is_some() || !frames.is_empty() {
@@ -198,7 +200,7 @@ impl Catalog {
             descriptor: record
                 .map(|frame| self.symbol(frame.descriptor))
                 .unwrap_or_default(),
-            line: record.map_or(super::Line::Unknown, |frame| frame.line),
+            line: record.map_or(Line::Unknown, |frame| frame.line),
         };
         Frame {
             site,

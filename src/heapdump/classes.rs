@@ -57,8 +57,9 @@ impl Classes {
         }
     }
 
-    pub fn is_loaded(&self, name: &[u8]) -> bool {
-        self.by_name.contains_key(name)
+    /// Those of all loaded classes.
+    pub fn names(&self) -> impl Iterator<Item = &Symbol> {
+        self.by_name.keys()
     }
 
     /// Whether a variable of type `declared` may hold an instance of the class named `actual`.

@@ -49,7 +49,7 @@ pub struct Frame {
 }
 
 /// Where a frame stands. The dump has no bytecode offset.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Site {
     pub class: Symbol,
     pub method: Symbol,
@@ -57,7 +57,7 @@ pub struct Site {
     pub line: Line,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Line {
     Known(u16),
     Unknown,
@@ -67,7 +67,8 @@ pub enum Line {
 #[derive(Clone, Copy)]
 pub struct Root {
     pub object: ObjectId,
-    pub class: TypeId,
+    /// None if the dump leaves the object out.
+    pub class: Option<TypeId>,
 }
 
 pub struct StaticField {

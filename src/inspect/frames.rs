@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::classfile::{Access, ClassFile, Malformed, Member, dotted, text};
 use crate::flow::Flow;
+use crate::retention::frame_bytes;
 
 #[derive(Serialize)]
 pub struct MethodFrame {
@@ -53,7 +54,7 @@ impl Body {
             min_locals,
             wasted_slots: max_locals - min_locals,
             max_stack: flow.code.max_stack,
-            frame_bytes: 88 + 8 * u64::from(max_locals),
+            frame_bytes: frame_bytes(max_locals),
         }
     }
 }

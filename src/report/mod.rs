@@ -3,6 +3,7 @@
 //! The wording is raw: each format escapes it for its own medium.
 
 pub mod account;
+pub mod audit;
 pub mod github;
 pub mod gitlab;
 pub mod human;
@@ -12,7 +13,7 @@ pub mod sarif;
 mod table;
 
 use crate::finding::{Finding, Rule, Severity};
-use crate::lint::{Lint, Located};
+use crate::lint::{Located, Summary};
 use crate::rules;
 use crate::sources::Sources;
 use crate::suppress::Suppressor;
@@ -80,10 +81,13 @@ pub fn unused(suppressor: &Suppressor) -> String {
 }
 
 /// The last line of a lint: `2 errors, 1 note in 40 classes (3 suppressed).`
-pub fn summary(lint: &Lint) -> String {
+pub fn summary<'a>(
+    findings: impl Iterator<Item = &'a Located> + Clone,
+    summary: Summary,
+) -> String {
     let tally = |severity: Severity| {
-        let findings = lint.findings.iter();
         let number = findings
+            .clone()
             .filter(|it| it.finding.severity == severity)
             .count();
         (number > 0).then(|| count(number, severity.name()))
@@ -96,15 +100,12 @@ pub fn summary(lint: &Lint) -> String {
         found.join(", ")
     };
     let hidden = [
-        (lint.summary.suppressed, "suppressed"),
-        (lint.summary.baselined, "in the baseline"),
+        (summary.suppressed, "suppressed"),
+        (summary.baselined, "in the baseline"),
     ];
     let hidden = hidden.iter().filter(|(number, _)| *number > 0);
     let hidden: String = hidden
         .map(|(number, why)| format!("; {number} {why}"))
         .collect();
-    format!(
-        "{found} in {}{hidden}.",
-        count(lint.summary.classes, "class")
-    )
+    format!("{found} in {}{hidden}.", count(summary.classes, "class"))
 }

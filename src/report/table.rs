@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use crate::text::printable;
 
-/// Writes rows under their headings. A heading that starts with `>` aligns its column right.
+/// Writes rows under their headings. A heading that starts with `>` aligns its column right, and
+/// a column with nothing in it is left out.
 ///
 /// The rows are made twice rather than kept, as there may be millions.
 pub fn write<const N: usize>(
@@ -22,7 +23,7 @@ pub fn write<const N: usize>(
     }
     for row in rows {
         let mut line = String::new();
-        for (column, cell) in row.iter().enumerate() {
+        for (column, cell) in row.iter().enumerate().filter(|&(at, _)| widths[at] > 0) {
             let cell = printable(cell);
             let padding = || " ".repeat(widths[column] - cell.chars().count());
             line += "  ";

@@ -129,11 +129,16 @@ impl Program {
 
     /// The first input with this internal name.
     pub fn find(&self, internal_name: &[u8]) -> Option<ClassId> {
-        let known = &self.hierarchy[self.hierarchy.find(ClassKey::of(internal_name))?];
-        let first = known.definitions.first().copied();
-        first
-            .filter(|&class| (class as usize) < self.input_count)
-            .map(ClassId)
+        self.copies(internal_name).next()
+    }
+
+    /// Every input with this internal name, as a multi-release jar has several.
+    pub fn copies(&self, internal_name: &[u8]) -> impl Iterator<Item = ClassId> + use<'_> {
+        let known = self.hierarchy.find(ClassKey::of(internal_name));
+        (known.into_iter())
+            .flat_map(|known| &self.hierarchy[known].definitions)
+            .filter(|&&class| (class as usize) < self.input_count)
+            .map(|&class| ClassId(class))
     }
 
     /// By internal names. None if some supertype of the class is unknown, and may lead to `ancestor`.

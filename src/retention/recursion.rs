@@ -15,7 +15,6 @@ const WORD_BYTES: u64 = 8;
 const MONITOR_BYTES: u64 = 16;
 const RESERVED_STACK_BYTES: u64 = 102 << 10;
 
-const SYNCHRONIZED: Access = Access(0x0020);
 /// Most of a large program is one tangle of possible calls. A way back that is not found among
 /// this many methods is not what anyone would call recursion.
 const METHODS_SEARCHED: usize = 256;
@@ -99,7 +98,7 @@ impl Program {
             call: call.at,
             max_locals: member.max_locals,
             operands: call.beneath,
-            monitors: member.access.has(SYNCHRONIZED).into(),
+            monitors: member.access.has(Access::SYNCHRONIZED).into(),
         }
     }
 }

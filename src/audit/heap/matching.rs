@@ -1,0 +1,244 @@
+//! Gives each frame root of a dump a verdict, and notices classes that are not the dump's.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::HolderKind;
+use super::frame::{Place, Reader, Readings, Sighting};
+use crate::archive::{Buffers, ClassId};
+use crate::classfile::{ClassFile, InsnId, Member, Slot, dotted, text};
+use crate::flow::{Flow, References, VarId};
+use crate::heapdump::{HeapDump, Line, Root, Site, Thread};
+use crate::intake::{Intake, Problem};
+use crate::retention::{Naming, Spelling};
+
+pub enum Verdict {
+    Dead(Suspect),
+    /// With words for what holds it.
+    Held(HolderKind, String),
+}
+
+/// A root that is surely in a dead variable.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Suspect {
+    pub class: ClassId,
+    pub method: usize,
+    /// The variables that it may be in, each with its name and where the frame would stand.
+    pub candidates: Vec<(VarId, InsnId, String)>,
+}
+
+pub struct Matches<'d> {
+    dump: &'d HeapDump,
+    /// One verdict for each root of a frame.
+    verdicts: FxHashMap<Sighting<'d>, Vec<Verdict>>,
+    unmatched: Verdict,
+    mismatches: Vec<(String, String)>,
+    any_loaded: bool,
+}
+
+impl<'d> Matches<'d> {
+    pub fn new(dump: &'d HeapDump, intake: &Intake) -> Self {
+        let mut by_class = BTreeMap::<_, BTreeSet<_>>::new();
+        for sighting in dump
+            .threads
+            .iter()
+            .flat_map(|thread| sightings(dump, thread))
+        {
+            by_class
+                .entry(&sighting.site.class)
+                .or_default()
+                .insert(sighting);
+        }
+        let (mut verdicts, mut mismatches) = (FxHashMap::default(), Vec::new());
+        for (name, sightings) in by_class {
+            // A multi-release jar has several copies. The first that fits every frame is taken.
+            let mut copies = intake.program.copies(name).filter_map(|id| {
+                let mut buffers = Buffers::default();
+                let class = ClassFile::parse(intake.inputs.read(id, &mut buffers).ok()?).ok()?;
+                Some(judge_class(dump, intake, id, &class, &sightings).map_err(|why| (id, why)))
+            });
+            match copies
+                .next()
+                .map(|first| first.or_else(|why| copies.find_map(Result::ok).ok_or(why)))
+            {
+                Some(Ok(found)) => verdicts.extend(sightings.into_iter().zip(found)),
+                Some(Err((id, why))) => {
+                    mismatches.push((intake.inputs.location(id).to_string(), why))
+                }
+                None => {}
+            }
+        }
+        let any_loaded = dump
+            .classes
+            .names()
+            .any(|name| intake.program.find(name).is_some());
+        let unmatched = Verdict::Held(HolderKind::Unmatched, "locals".into());
+        Self {
+            dump,
+            verdicts,
+            unmatched,
+            mismatches,
+            any_loaded,
+        }
+    }
+
+    /// Each root, with the index of its thread.
+    pub fn roots(&self) -> impl Iterator<Item = (usize, &'d Site, Root, &Verdict)> {
+        self.dump
+            .threads
+            .iter()
+            .enumerate()
+            .flat_map(move |(index, thread)| {
+                let frames = thread.frames.iter().zip(sightings(self.dump, thread));
+                frames.flat_map(move |(frame, sighting)| {
+                    let verdicts = self.verdicts.get(&sighting);
+                    frame.roots.iter().enumerate().map(move |(nth, &root)| {
+                        (
+                            index,
+                            &frame.site,
+                            root,
+                            verdicts.map_or(&self.unmatched, |all| &all[nth]),
+                        )
+                    })
+                })
+            })
+    }
+
+    pub fn problems(&self, dump: &Path) -> Vec<Problem> {
+        const REMEDY: &str = "audit the very build that was running";
+        let differs = |(location, why): &(String, String)| {
+            Problem::new(
+                location,
+                format!("the class does not match the heap dump: {why}; {REMEDY}"),
+            )
+        };
+        let foreign = (!self.any_loaded).then(|| {
+            let cause =
+                "the classes do not match the heap dump: the dumped JVM had loaded none of them";
+            Problem::new(dump.display(), format!("{cause}; {REMEDY}"))
+        });
+        self.mismatches.iter().map(differs).chain(foreign).collect()
+    }
+}
+
+fn sightings<'d>(dump: &'d HeapDump, thread: &'d Thread) -> impl Iterator<Item = Sighting<'d>> {
+    let callees = std::iter::once(None).chain(thread.frames.iter().map(|frame| Some(&frame.site)));
+    thread.frames.iter().zip(callees).map(|(frame, callee)| {
+        let roots = frame
+            .roots
+            .iter()
+            .map(|root| root.class.map(|class| dump.classes.name(class)));
+        Sighting {
+            site: &frame.site,
+            callee,
+            roots: roots.collect(),
+        }
+    })
+}
+
+/// The verdicts for each sighting, or why one of them cannot be of this class.
+fn judge_class(
+    dump: &HeapDump,
+    intake: &Intake,
+    id: ClassId,
+    class: &ClassFile,
+    sightings: &BTreeSet<Sighting>,
+) -> Result<Vec<Vec<Verdict>>, String> {
+    let judge = |sighting: &Sighting| {
+        let site = sighting.site;
+        let name = format!(
+            "{}.{}{}",
+            dotted(class.name),
+            text(&site.method),
+            text(&site.descriptor)
+        );
+        let is_it = |method: &Member| {
+            *method.name == *site.method && *method.descriptor == *site.descriptor
+        };
+        let index = class
+            .methods
+            .iter()
+            .position(is_it)
+            .ok_or_else(|| format!("{name} is missing"))?;
+        let method = &class.methods[index];
+        let flow = match Flow::new(class, method) {
+            Ok(Some(flow)) => flow,
+            Ok(None) if site.line == Line::Native && sighting.roots.is_empty() => {
+                return Ok(Vec::new());
+            }
+            Ok(None) => return Err(format!("{name} has no code")),
+            Err(error) => return Err(format!("{name}: {error}")),
+        };
+        let references = References::new(class, method, &flow);
+        let reader = Reader {
+            class,
+            method,
+            flow: &flow,
+            references,
+            loaded: &dump.classes,
+            program: &intake.program,
+        };
+        let roots = reader
+            .read(sighting)
+            .map_err(|why| format!("{name} {why}"))?;
+        let naming = Naming::new(class, &flow);
+        Ok(roots
+            .iter()
+            .map(|readings| verdict(readings, &flow, &naming, (id, index)))
+            .collect())
+    };
+    sightings.iter().map(judge).collect()
+}
+
+fn verdict(
+    readings: &Readings,
+    flow: &Flow,
+    naming: &Naming,
+    (class, method): (ClassId, usize),
+) -> Verdict {
+    let name = |variable: VarId, at| match naming.holder(variable, at).spelling {
+        Spelling::Named(name) => format!("`{name}`"),
+        Spelling::Unnamed | Spelling::Hidden(_) => {
+            format!("slot {}", flow.variables[variable].slot.0)
+        }
+    };
+    let live_name = |slot: Slot, at| match naming.name_at(slot, at) {
+        Some(name) => format!("`{}`", text(name)),
+        None => format!("slot {}", slot.0),
+    };
+    let (mut candidates, mut live, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+    for (&place, &at) in readings {
+        match place {
+            Place::Operand => live.push("an operand".to_owned()),
+            Place::Live(slot) => live.push(live_name(slot, at)),
+            Place::Dead(slot) => {
+                // Different paths may have left different variables in the slot.
+                let held = flow
+                    .roots()
+                    .before(at, |frame| frame.held_in(slot).collect::<Vec<_>>());
+                let held = held
+                    .into_iter()
+                    .flatten()
+                    .rev()
+                    .filter(|&it| !flow.is_cleared(it));
+                let named = held.map(|variable| (variable, at, name(variable, at)));
+                candidates.extend(named.filter(|(.., name)| seen.insert(name.clone())));
+            }
+        }
+    }
+    let dead: Vec<_> = candidates.iter().map(|(.., name)| name.as_str()).collect();
+    match (dead.join(" or "), live.join(" or ")) {
+        (_, live) if candidates.is_empty() => Verdict::Held(HolderKind::Live, live),
+        (_, live) if live.is_empty() => Verdict::Dead(Suspect {
+            class,
+            method,
+            candidates,
+        }),
+        (dead, live) => Verdict::Held(
+            HolderKind::Ambiguous,
+            format!("{dead} (dead) or {live} (live)"),
+        ),
+    }
+}

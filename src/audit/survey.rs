@@ -1,0 +1,127 @@
+//! The pass over every method: frame totals, recursion, and the timelines of the findings.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{Entry, Options, RecursiveMethod, Timeline};
+use crate::archive::{Buffers, ClassId};
+use crate::classfile::{ClassFile, Member, dotted, text};
+use crate::config::Config;
+use crate::finding::Finding;
+use crate::flow::Flow;
+use crate::inspect::{Body, Totals};
+use crate::intake::Intake;
+use crate::retention::Scope;
+use crate::rules::{Checker, Recursion};
+use crate::suppress::Filter;
+
+/// The findings that want a timeline, with their ranks, by input.
+type Wanted<'a> = FxHashMap<&'a str, Vec<(usize, &'a Finding)>>;
+
+#[derive(Default)]
+struct ClassSurvey {
+    totals: Totals,
+    recursion: Vec<RecursiveMethod>,
+    timelines: Vec<(usize, Timeline)>,
+}
+
+/// Skips what cannot be read, which lint's passes have reported.
+pub(super) fn survey(
+    intake: &Intake,
+    config: &Config,
+    options: &Options,
+    findings: &mut [Entry],
+) -> (Totals, Vec<RecursiveMethod>) {
+    let mut wanted = Wanted::default();
+    for (rank, entry) in findings.iter().enumerate().filter(|_| options.timelines) {
+        wanted
+            .entry(&entry.located.input)
+            .or_default()
+            .push((rank, &entry.located.finding));
+    }
+    let pass = config
+        .progress
+        .pass("Measuring frames", intake.inputs.len());
+    let survey = |buffers: &mut Buffers, id| {
+        pass.tick();
+        let class = ClassFile::parse(intake.inputs.read(id, buffers).ok()?).ok()?;
+        Some(survey_class(intake, config, options, id, &class, &wanted))
+    };
+    let classes: Vec<_> = intake
+        .inputs
+        .par_ids()
+        .map_init(Buffers::default, survey)
+        .flatten_iter()
+        .collect();
+
+    let totals = classes.iter().map(|class| class.totals).sum();
+    let mut recursion = Vec::new();
+    for class in classes {
+        recursion.extend(class.recursion);
+        for (rank, timeline) in class.timelines {
+            findings[rank].timeline = Some(timeline);
+        }
+    }
+    recursion.sort_by_key(|method| method.depth);
+    (totals, recursion)
+}
+
+fn survey_class(
+    intake: &Intake,
+    config: &Config,
+    options: &Options,
+    id: ClassId,
+    class: &ClassFile,
+    wanted: &Wanted,
+) -> ClassSurvey {
+    let lookup = |name: &[u8]| intake.class_bytes(name);
+    let filter = Filter::new(config, class, &lookup);
+    let input = (!wanted.is_empty()).then(|| intake.inputs.location(id).to_string());
+    let findings = input.and_then(|input| wanted.get(&*input));
+    let mut checker = None;
+    let mut survey = ClassSurvey::default();
+    let methods = class
+        .methods
+        .iter()
+        .zip(intake.program.methods(id))
+        .enumerate();
+    for (index, (method, outlook)) in methods.filter(|(_, (method, _))| filter.selects(method)) {
+        let Ok(Some(flow)) = Flow::new(class, method) else {
+            continue;
+        };
+        let body = Body::of(method, Some(&flow), config.rewrite.reuse_params);
+        survey.totals = [survey.totals, Totals::of(body)].into_iter().sum();
+        if outlook.is_recursive {
+            let new = || Checker::new(&intake.program, config, Scope::default(), id, class);
+            let recursion = checker.get_or_insert_with(new).recursion(index);
+            survey
+                .recursion
+                .extend(recursion.map(|it| recursive_method(class, method, it)));
+        }
+        for &(rank, finding) in findings.into_iter().flatten() {
+            if finding.method == text(method.name) && finding.descriptor == text(method.descriptor)
+            {
+                let timeline = Timeline::new(class, &flow, finding, options.any_path);
+                survey.timelines.push((rank, timeline));
+            }
+        }
+    }
+    survey
+}
+
+fn recursive_method(class: &ClassFile, method: &Member, recursion: Recursion) -> RecursiveMethod {
+    RecursiveMethod {
+        class: dotted(class.name),
+        method: text(method.name).into(),
+        descriptor: text(method.descriptor).into(),
+        through: recursion
+            .legs
+            .into_iter()
+            .skip(1)
+            .map(|leg| leg.name)
+            .collect(),
+        frame_bytes: recursion.bytes,
+        depth: recursion.depth,
+        depth_after: recursion.depth_after,
+    }
+}

@@ -1,0 +1,168 @@
+//! An audit as one HTML page, with its style and script inside it.
+//!
+//! Every string reaches the page through the template's escaping, and the script only moves
+//! elements that the template made, so nothing from the input is ever taken for markup.
+
+use std::io::{self, Write};
+
+use minijinja::value::Serde;
+use minijinja::{Environment, Value, context, escape_formatter};
+
+use super::{cycle, holder, parts, percent, share_of_xmx, size_or_kind, variable, verdict};
+use crate::audit::{Audit, Entry, Heap, RecursiveMethod, Row};
+use crate::finding::Mark;
+use crate::flow::SlotState;
+use crate::report::{advice, facts, inspect};
+use crate::sources::Sources;
+use crate::text::{count, printable, size};
+
+/// Generated code can have lines of any length.
+const MAX_LINE_CHARS: usize = 200;
+
+pub fn write(
+    out: &mut dyn Write,
+    audit: &Audit,
+    summary: &str,
+    sources: &mut Sources,
+) -> io::Result<()> {
+    let mut environment = Environment::new();
+    environment.set_formatter(|out, state, value| match value.as_str() {
+        Some(text) if !value.is_safe() => {
+            escape_formatter(out, state, &printable(text).as_ref().into())
+        }
+        _ => escape_formatter(out, state, value),
+    });
+    let largest = audit
+        .findings
+        .iter()
+        .filter_map(|entry| entry.located.finding.bytes)
+        .max();
+    let findings = audit
+        .findings
+        .iter()
+        .map(|entry| finding(audit, entry, largest, sources));
+    let page = context! {
+        style => Value::from_safe_string(include_str!("page.css").into()),
+        script => Value::from_safe_string(include_str!("page.js").into()),
+        summary,
+        frames => inspect::totals(&audit.frames),
+        xss => size(audit.xss),
+        xmx => audit.xmx.map(size),
+        problems => audit.problems.iter().map(ToString::to_string).collect::<Value>(),
+        heap => audit.heap.as_ref().map(|dump| heap(audit, dump)),
+        findings => findings.collect::<Value>(),
+        recursion => audit.recursion.iter().map(recursion).collect::<Value>(),
+    };
+    let page = environment.render_named_str("page.html", include_str!("page.html"), page);
+    writeln!(out, "{}", page.map_err(io::Error::other)?)
+}
+
+fn heap(audit: &Audit, heap: &Heap) -> Value {
+    let parts = parts(heap).map(|(key, label, bytes)| {
+        let width = percent(bytes as f64 / heap.reachable_bytes.max(1) as f64);
+        context! { key, label, width, size => size(bytes) }
+    });
+    let holders = heap.holders.iter().map(|it| {
+        let share = share_of_xmx(audit, Some(it.bytes));
+        context! { kind => Value::from(Serde(it.kind)), text => holder(it), size => size(it.bytes), share }
+    });
+    context! {
+        file => heap.file.as_str(),
+        totals => format!("{}, {} reachable", count(heap.objects, "object"), size(heap.reachable_bytes)),
+        verdict => verdict(heap, audit.threshold),
+        parts => parts.collect::<Value>(),
+        holders => holders.collect::<Value>(),
+    }
+}
+
+fn recursion(method: &RecursiveMethod) -> Value {
+    context! {
+        name => cycle(method),
+        bytes => method.frame_bytes,
+        depth => method.depth,
+        after => method.depth_after,
+    }
+}
+
+fn finding(audit: &Audit, entry: &Entry, largest: Option<u64>, sources: &mut Sources) -> Value {
+    let finding = &entry.located.finding;
+    let bar = finding
+        .bytes
+        .zip(largest)
+        .map(|(bytes, largest)| bytes as f64 / largest.max(1) as f64);
+    context! {
+        rule => finding.rule.name(),
+        severity => finding.severity.name(),
+        gravity => finding.severity as u8,
+        class => finding.class.as_str(),
+        method => finding.method.as_str(),
+        line => finding.line,
+        variable => variable(finding),
+        bytes => finding.bytes,
+        size => size_or_kind(finding),
+        share => share_of_xmx(audit, finding.bytes),
+        bar => bar.map(percent),
+        measured => entry.measure.is_some(),
+        message => finding.message.as_str(),
+        facts => Value::from(facts(finding)),
+        advice => advice(finding),
+        timeline => timeline(entry, sources),
+    }
+}
+
+/// Beside the source if there is one with all the marked lines, and else beside the bytecode.
+fn timeline(
+    Entry {
+        located, timeline, ..
+    }: &Entry,
+    sources: &mut Sources,
+) -> Option<Value> {
+    let (timeline, marks) = (timeline.as_ref()?, &located.finding.marks);
+    let source = sources.find(&located.file, &located.source_name);
+    let lines: Vec<_> = source
+        .iter()
+        .flat_map(|source| source.text.lines())
+        .collect();
+    let text = |number: Option<u32>| lines.get((number? as usize).checked_sub(1)?).copied();
+    let has_code = |mark: &Mark| text(mark.line).is_some_and(|line| !line.trim().is_empty());
+
+    let (title, rows): (_, Value) = match &source {
+        Some(source) if !timeline.lines.is_empty() && marks.iter().all(has_code) => {
+            let rows = timeline.lines.iter();
+            let rows = rows.map(|it| {
+                row(it, text(it.number).unwrap_or_default(), marks, |mark| {
+                    mark.line
+                })
+            });
+            (source.name.clone(), rows.collect())
+        }
+        _ => {
+            let rows = timeline
+                .code
+                .iter()
+                .map(|it| row(it, &it.text, marks, |mark| Some(mark.pc)));
+            (format!("bytecode in {}", located.input), rows.collect())
+        }
+    };
+    Some(context! { title, rows, first => timeline.slots.start, slot => located.finding.slot })
+}
+
+fn row(row: &Row, text: &str, marks: &[Mark], number: fn(&Mark) -> Option<u32>) -> Value {
+    let letter = |state: &SlotState| match state {
+        SlotState::Live => 'L',
+        SlotState::DeadRoot => 'D',
+        SlotState::Free => 'F',
+    };
+    let marks = marks
+        .iter()
+        .filter(|mark| row.number.is_some() && number(mark) == row.number);
+    let marks = marks.map(
+        |mark| context! { role => Value::from(Serde(mark.role)), label => mark.label.as_str() },
+    );
+    context! {
+        number => row.number,
+        states => row.states.iter().map(letter).collect::<String>(),
+        text => text.chars().take(MAX_LINE_CHARS).collect::<String>().replace('\t', "    "),
+        marks => marks.collect::<Value>(),
+    }
+}
