@@ -2,21 +2,17 @@
 
 use std::fmt::{self, Display};
 use std::io::{self, Write};
-use std::ops::Range;
 
 use miette::{
-    Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, NamedSource, SourceCode,
-    ThemeStyles,
+    Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode, ThemeStyles,
 };
 
-use super::{advice, facts};
+use super::page::Page;
+use super::{facts, verdict};
 use crate::finding::{Finding, Mark, Severity};
 use crate::lint::Located;
-use crate::sources::{Source, Sources};
+use crate::sources::Sources;
 use crate::text::printable;
-
-/// Generated code can have lines of any length, and miette draws under all of a line.
-const MAX_LINE_CHARS: usize = 200;
 
 pub fn write(
     out: &mut dyn Write,
@@ -31,97 +27,78 @@ pub fn write(
     // Unwrapped, a message can be searched for, and no name from the input starts a line.
     let on_source = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
     let on_bytecode = on_source.clone().without_primary_span_start();
-    for located in findings {
-        let source = sources.find(&located.file, &located.source_name);
-        let excerpt = source.and_then(|source| Excerpt::of_source(&source, &located.finding));
-        let (handler, excerpt) = match excerpt {
-            Some(excerpt) => (&on_source, excerpt),
-            None => (&on_bytecode, Excerpt::of_bytecode(located)),
-        };
-        let finding = &located.finding;
-        let mut text = String::new();
-        let drawn = handler.render_report(&mut text, &Drawing { finding, excerpt });
-        drawn.map_err(io::Error::other)?;
-        writeln!(out, "{text}")?;
+    for same_file in
+        findings.chunk_by(|a, b| (&a.file, &a.source_name) == (&b.file, &b.source_name))
+    {
+        let source = sources.find(&same_file[0].file, &same_file[0].source_name);
+        let page = source.map(|source| Page::new(&source.name, source.text.lines()));
+        for located in same_file {
+            let mut text = String::new();
+            let drawn = match page
+                .as_ref()
+                .and_then(|page| Drawing::on_source(located, page))
+            {
+                Some(drawing) => on_source.render_report(&mut text, &drawing),
+                None => {
+                    let rows = located.listing.iter().map(|row| row.text.as_str());
+                    let page = Page::new(&format!("bytecode in {}", located.input), rows);
+                    on_bytecode.render_report(&mut text, &Drawing::on_bytecode(located, &page))
+                }
+            };
+            drawn.map_err(io::Error::other)?;
+            writeln!(out, "{text}")?;
+        }
     }
     Ok(())
 }
 
-/// Printable text, with a finding's marks on its lines.
-#[derive(Debug)]
-struct Excerpt {
-    text: NamedSource<String>,
-    labels: Vec<LabeledSpan>,
-}
-
-impl Excerpt {
-    /// None if a mark has no line, or a line without code: then the source is not the class's.
-    fn of_source(source: &Source, finding: &Finding) -> Option<Self> {
-        let last_line = finding.marks.iter().map(|mark| mark.line).max()??;
-        let (text, spans) = lay_out(source.text.lines().take(last_line as usize + 1));
-        let label = |mark: &Mark| {
-            let span = spans.get((mark.line? as usize).checked_sub(1)?)?;
-            (!span.is_empty()).then(|| label(mark, span, finding))
-        };
-        Some(Self {
-            labels: finding.marks.iter().map(label).collect::<Option<_>>()?,
-            text: NamedSource::new(printable(&source.name), text),
-        })
-    }
-
-    fn of_bytecode(located: &Located) -> Self {
-        let finding = &located.finding;
-        let (text, spans) = lay_out(located.listing.iter().map(|row| row.text.as_str()));
-        let label = |mark: &Mark| {
-            let row = located
-                .listing
-                .iter()
-                .position(|row| row.pc == Some(mark.pc))?;
-            let line = mark.line.map(|line| format!(" (line {line})"));
-            let mut label = label(mark, &spans[row], finding);
-            label.set_label(
-                label
-                    .label()
-                    .map(|text| text.to_owned() + &line.unwrap_or_default()),
-            );
-            Some(label)
-        };
-        let name = format!("bytecode in {}", located.input);
-        Self {
-            labels: finding.marks.iter().filter_map(label).collect(),
-            text: NamedSource::new(printable(&name), text),
-        }
-    }
-}
-
-/// Joins lines into printable text, and gives the span of each without its indentation.
-fn lay_out<'a>(lines: impl Iterator<Item = &'a str>) -> (String, Vec<Range<usize>>) {
-    let mut text = String::new();
-    let mut spans = Vec::new();
-    for line in lines {
-        let line = line.trim_end().replace('\t', "    ");
-        let cut = line.char_indices().nth(MAX_LINE_CHARS);
-        let line = printable(cut.map_or(&line, |(end, _)| &line[..end]));
-        text.push_str(&line);
-        spans.push(text.len() - line.trim_start().len()..text.len());
-        text.push_str(if cut.is_some() { "…\n" } else { "\n" });
-    }
-    (text, spans)
-}
-
-fn label(mark: &Mark, span: &Range<usize>, finding: &Finding) -> LabeledSpan {
-    let text = Some(printable(&mark.label).into_owned());
-    if mark.line == finding.line {
-        LabeledSpan::new_primary_with_span(text, span.clone())
-    } else {
-        LabeledSpan::new_with_span(text, span.clone())
-    }
-}
-
+/// A finding, with its marks placed on a page.
 #[derive(Debug)]
 struct Drawing<'a> {
     finding: &'a Finding,
-    excerpt: Excerpt,
+    page: &'a Page,
+    labels: Vec<LabeledSpan>,
+}
+
+impl<'a> Drawing<'a> {
+    /// None if a mark has no line, or a line without code: then the source is not the class's.
+    fn on_source(Located { finding, .. }: &'a Located, page: &'a Page) -> Option<Self> {
+        let label = |mark: &Mark| {
+            let span = page.span((mark.line? as usize).checked_sub(1)?)?;
+            let text = Some(printable(&mark.label).into_owned());
+            Some(if mark.line == finding.line {
+                LabeledSpan::new_primary_with_span(text, span)
+            } else {
+                LabeledSpan::new_with_span(text, span)
+            })
+        };
+        let labels = finding.marks.iter().map(label).collect::<Option<_>>()?;
+        Some(Self {
+            finding,
+            page,
+            labels,
+        })
+    }
+
+    fn on_bytecode(
+        Located {
+            finding, listing, ..
+        }: &'a Located,
+        page: &'a Page,
+    ) -> Self {
+        let label = |mark: &Mark| {
+            let row = listing.iter().position(|row| row.pc == Some(mark.pc))?;
+            let line = mark.line.map(|line| format!(" (line {line})"));
+            let text = format!("{}{}", printable(&mark.label), line.unwrap_or_default());
+            Some(LabeledSpan::at(page.span(row)?, text))
+        };
+        let labels = finding.marks.iter().filter_map(label).collect();
+        Self {
+            finding,
+            page,
+            labels,
+        }
+    }
 }
 
 impl Display for Drawing<'_> {
@@ -154,17 +131,20 @@ impl Diagnostic for Drawing<'_> {
     }
 
     fn help(&self) -> Option<Box<dyn Display + '_>> {
-        let mut lines = vec![advice(self.finding)];
+        let mut lines = vec![
+            self.finding.fix.advice.clone(),
+            verdict(self.finding).to_owned(),
+        ];
         lines.extend(facts(self.finding));
         let lines: Vec<_> = lines.iter().map(|line| printable(line)).collect();
         Some(Box::new(lines.join("\n")))
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {
-        Some(&self.excerpt.text)
+        Some(self.page)
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        Some(Box::new(self.excerpt.labels.iter().cloned()))
+        Some(Box::new(self.labels.iter().cloned()))
     }
 }

@@ -9,6 +9,7 @@ pub mod gitlab;
 pub mod human;
 pub mod inspect;
 pub mod json;
+mod page;
 pub mod sarif;
 mod table;
 
@@ -24,15 +25,18 @@ fn headline(finding: &Finding) -> String {
     format!("{}.{}: {}", finding.class, finding.method, finding.message)
 }
 
+/// Whether the rewriter does what the advice says.
+fn verdict(finding: &Finding) -> &'static str {
+    if finding.fix.by_rewrite {
+        "`slotwise rewrite` fixes this."
+    } else {
+        "`slotwise rewrite` does not fix this."
+    }
+}
+
 /// What to do by hand, and whether the rewriter does it.
 fn advice(finding: &Finding) -> String {
-    let verdict = if finding.fix.by_rewrite {
-        "fixes"
-    } else {
-        "does not fix"
-    };
-    let advice = finding.fix.advice.trim_end_matches('.');
-    format!("{advice}; `slotwise rewrite` {verdict} this")
+    format!("{} {}", finding.fix.advice, verdict(finding))
 }
 
 /// The variable, and the size with its evidence.
@@ -42,6 +46,9 @@ fn facts(finding: &Finding) -> Vec<String> {
         None => format!("variable: unnamed, in slot {slot}"),
     });
     let evidence = match (finding.bytes.map(size), &finding.evidence) {
+        (Some(size), Some(evidence)) if evidence.contains(&size) => {
+            Some(format!("size: {evidence}"))
+        }
         (Some(size), Some(evidence)) => Some(format!("size: {size} ({evidence})")),
         (Some(size), None) => Some(format!("size: {size}")),
         (None, Some(evidence)) => Some(format!("evidence: {evidence}")),
