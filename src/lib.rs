@@ -1,3 +1,32 @@
+//! Finds JVM local variables that keep large objects alive after their last use, and rewrites
+//! classes so that the objects are released and the frames are as small as they can be.
+//!
+//! Each job is one function that takes paths and a [`Config`], and runs on rayon's current thread
+//! pool. A path is a class file, an archive, or a folder of either. Input that cannot be read does
+//! not stop a job: it becomes a [`Problem`] in the result, so check for those.
+//!
+//! ```
+//! use slotwise::{Config, Destination, lint, rewrite};
+//!
+//! let mut config = Config::default();
+//! config.threshold = 4 << 20;
+//!
+//! let before = lint(&["corpus/demo.jar"], &config)?;
+//! assert!(before.problems.is_empty() && before.fails(config.fail_on));
+//! for located in &before.findings {
+//!     println!("{}: {}", located.finding.class, located.finding.message);
+//! }
+//!
+//! let folder = tempfile::tempdir()?;
+//! let output = folder.path().join("demo.jar");
+//! let account = rewrite("corpus/demo.jar", &Destination::Path(output.clone()), &config)?;
+//! assert!(account.totals.released > 0);
+//! assert!(!lint(&[output], &config)?.fails(config.fail_on));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![warn(missing_docs)]
+
 mod archive;
 mod audit;
 mod baseline;
@@ -23,6 +52,7 @@ mod sources;
 mod suppress;
 mod text;
 
+pub use archive::Destination;
 pub use config::{
     Config, FailOn, FileError, InvalidPattern, Level, Pattern, RewriteOptions, RulePattern,
     Suppression,
@@ -30,4 +60,5 @@ pub use config::{
 pub use finding::{Finding, Fix, Mark, Role, Rule, Severity, UnknownRule};
 pub use intake::Problem;
 pub use lint::{Lint, Located, Summary, lint};
+pub use rewrite::{Account, ClassAccount, FrameSize, MethodAccount, Outcome, Totals, rewrite};
 pub use suppress::Suppressor;

@@ -19,6 +19,7 @@ pub use size::parse_size;
 pub use tables::*;
 
 /// The settings shared by lint, audit and rewrite. Each field is a key of `slotwise.toml`.
+/// The `[tables]` section can only be given in a file.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -52,7 +53,7 @@ pub struct Config {
     /// Settings for the rewriter alone.
     pub rewrite: RewriteOptions,
     /// Additions to what slotwise knows about libraries.
-    pub tables: Tables,
+    pub(crate) tables: Tables,
     #[serde(skip)]
     pub(crate) progress: Progress,
 }
