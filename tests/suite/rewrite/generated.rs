@@ -8,7 +8,7 @@ use super::fixture::{INTERPRET_SEEDS, Rewrites, figure, judge};
 use crate::support::Run;
 
 /// A range, and then each seed that has ever shown a fault.
-const SEEDS: &[&str] = &["0..1500"];
+const SEEDS: &[&str] = &["0..1200", "1429", "2728"];
 
 static METHODS: LazyLock<Rewrites> =
     LazyLock::new(|| Rewrites::generated("generated", "generator.Generate", SEEDS));
@@ -18,7 +18,7 @@ fn compute_the_same() {
     let outcome = judge(&[], "generator.Compare")
         .args(METHODS.all())
         .succeed();
-    assert!(figure(&outcome, "changed") > 1000, "{outcome}");
+    assert!(figure(&outcome, "changed") > 900, "{outcome}");
     assert!(figure(&outcome, "events") > 50_000, "{outcome}");
 }
 

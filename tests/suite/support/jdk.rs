@@ -34,12 +34,15 @@ pub fn javac(sources: impl AsRef<Path>, classes: impl AsRef<Path>, flags: &[&str
     compile(jdk_tool("javac"), sources.as_ref(), classes.as_ref(), flags);
 }
 
-/// As [`javac`], with Eclipse's compiler at the Java 8 language level.
+/// As [`javac`], with Eclipse's compiler for Java 8, or for an older one such as `-1.4`.
 #[track_caller]
 pub fn ecj(sources: impl AsRef<Path>, classes: impl AsRef<Path>, flags: &[&str]) {
     let mut compiler = java();
     compiler.arg("-cp").arg(input("jars/ecj.jar"));
-    compiler.args(["org.eclipse.jdt.internal.compiler.batch.Main", "-8"]);
+    compiler.arg("org.eclipse.jdt.internal.compiler.batch.Main");
+    if !flags.iter().any(|flag| flag.starts_with("-1.")) {
+        compiler.arg("-8");
+    }
     compile(compiler, sources.as_ref(), classes.as_ref(), flags);
 }
 
