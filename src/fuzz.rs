@@ -2,12 +2,13 @@
 
 use std::fs;
 
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 use crate::archive::{Buffers, Destination, Inputs, Signatures};
 use crate::classfile::ClassFile;
 use crate::flow::Flow;
-use crate::heapdump;
+use crate::rewrite::rewrite;
+use crate::{Config, Level, Rule, heapdump, lint};
 
 /// Reads and analyses a class, then lints and rewrites it.
 pub fn class(bytes: &[u8]) {
@@ -27,6 +28,14 @@ pub fn class(bytes: &[u8]) {
             }
         }
     }
+
+    let file = NamedTempFile::with_suffix(".class").unwrap();
+    fs::write(&file, bytes).unwrap();
+    let mut config = Config::default();
+    config.rules.extend(Rule::ALL.map(|rule| (rule, Level::On)));
+    lint(&[&file], &config).unwrap();
+    config.rewrite.reuse_params = bytes.len().is_multiple_of(2);
+    let _ = rewrite(&file, &Destination::Check, &config);
 }
 
 /// Reads an archive and lengthens every class in it. The output must then hold just those classes.

@@ -42,7 +42,6 @@ pub struct Inputs {
     holders: Vec<(ClassId, Holder)>,
     len: usize,
     problems: Vec<Problem>,
-    on_read: Option<Box<dyn Fn() + Send + Sync>>,
 }
 
 pub(super) struct InputFile {
@@ -121,11 +120,6 @@ impl Inputs {
         self.len += classes;
     }
 
-    /// Calls `hook`, on any thread, whenever a class is read. For a progress bar.
-    pub fn on_read(&mut self, hook: impl Fn() + Send + Sync + 'static) {
-        self.on_read = Some(Box::new(hook));
-    }
-
     /// The files and entries that could not be listed.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
@@ -184,9 +178,6 @@ impl Inputs {
 
     /// The bytes of a class, inflated and checked anew on each call.
     pub fn read<'a>(&'a self, id: ClassId, buffers: &'a mut Buffers) -> Result<&'a [u8], Problem> {
-        if let Some(hook) = &self.on_read {
-            hook();
-        }
         match self.holder(id) {
             (Holder::Archive(archive), nth) => archive.read(archive.classes[nth], buffers),
             (&Holder::File(index), _) => read_file(&self.files[index].found.path, buffers)

@@ -23,7 +23,7 @@ mod zip;
 
 pub use destination::Destination;
 pub use inputs::{ClassId, Inputs};
-pub use outcome::{Rewritten, Seal, Sealed};
+pub use outcome::{Rewritten, Seal};
 pub use problem::{Cause, Location, Problem};
 pub use resources::Resources;
 pub use rewrite::Signatures;
