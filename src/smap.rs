@@ -5,9 +5,15 @@
 //! and its `KotlinDebug` stratum where it was called. Other strata are about other files (JSP
 //! pages, say) and are ignored.
 
+use rustc_hash::FxHashSet;
+
+use crate::classfile::{ClassFile, text};
+
 /// The invented lines of one class. The default maps every line to itself.
 #[derive(Debug, Default)]
 pub struct SourceMap {
+    /// The name of the file that the lines count in, if the map tells it.
+    pub file_name: Option<String>,
     written: Vec<Run>,
     called: Vec<Run>,
 }
@@ -22,13 +28,26 @@ struct Run {
 }
 
 impl SourceMap {
-    /// Reads a SourceDebugExtension. The JVM gives it no meaning, so what is unreadable is skipped.
-    pub fn parse(attribute: &[u8]) -> Self {
-        let text = String::from_utf8_lossy(attribute);
-        let own_file = text.lines().nth(1).unwrap_or_default();
-        let mut map = Self::default();
+    /// The JVM gives the attribute no meaning, so what is unreadable in it is skipped.
+    pub fn of(class: &ClassFile) -> Self {
+        let attribute = class.attributes.find(&class.pool, "SourceDebugExtension");
+        attribute.map_or_else(Self::default, |it| {
+            Self::parse(&text(it), &text(class.name))
+        })
+    }
+
+    fn parse(text: &str, class: &str) -> Self {
+        let mut map = Self {
+            file_name: home_file(text, class).map(str::to_owned),
+            ..Self::default()
+        };
+        let own_file = map
+            .file_name
+            .as_deref()
+            .or(text.lines().nth(1))
+            .unwrap_or_default();
         let (mut stratum, mut section) = ("", "");
-        let mut own_ids = rustc_hash::FxHashSet::default();
+        let mut own_ids = FxHashSet::default();
         let mut file_id = "";
         for line in text.lines() {
             if let Some(name) = line.strip_prefix("*S ") {
@@ -88,6 +107,17 @@ impl Run {
     }
 }
 
+/// The file that holds the class's outermost class. For a lambda given to an inline function this
+/// is not the SourceFile: kotlinc copies the function's own object, and keeps its file's name.
+fn home_file<'a>(text: &'a str, class: &str) -> Option<&'a str> {
+    let outermost = class.split('$').next();
+    let mut pairs = text.lines().zip(text.lines().skip(1));
+    pairs.find_map(|(entry, owner)| {
+        let (_id, name) = entry.strip_prefix("+ ")?.split_once(' ')?;
+        (owner.split('$').next() == outermost).then_some(name)
+    })
+}
+
 fn covering(runs: &[Run], line: u32) -> Option<&Run> {
     let run = runs[..runs.partition_point(|run| run.first <= line)].last()?;
     (line - run.first < run.length).then_some(run)
@@ -103,7 +133,7 @@ mod tests {
 
     #[test]
     fn invented_lines_become_real_ones() {
-        let map = SourceMap::parse(SMAP.as_bytes());
+        let map = SourceMap::parse(SMAP, "MainKt");
         assert_eq!(map.real_line(7), Some(7));
         assert_eq!(map.real_line(23), Some(9), "from another file: the call");
         assert_eq!(map.real_line(25), Some(4), "from this file: the body");
@@ -111,9 +141,21 @@ mod tests {
     }
 
     #[test]
+    fn a_lambda_given_to_an_inline_function_counts_in_its_callers_file() {
+        let smap = "SMAP\nUtil.kt\nKotlin\n*S Kotlin\n*F\n+ 1 Util.kt\nUtilKt$spawn$1\n\
+            + 2 Main.kt\nMainKt\n*L\n1#1,8:1\n10#2,4:9\n*E\n";
+        let map = SourceMap::parse(smap, "MainKt$main$$inlined$spawn$1");
+        assert_eq!(map.file_name.as_deref(), Some("Main.kt"));
+        assert_eq!(
+            [7, 9, 11].map(|line| map.real_line(line)),
+            [None, Some(10), Some(12)]
+        );
+    }
+
+    #[test]
     fn other_contents_change_nothing() {
-        let jsp = b"SMAP\na_jsp.java\nJSP\n*S JSP\n*F\n1 a.jsp\n*L\n1,5:60\n*E\n";
-        assert_eq!(SourceMap::parse(jsp).real_line(61), Some(61));
-        assert_eq!(SourceMap::parse(b"\xff\0*L\n:").real_line(3), Some(3));
+        let jsp = "SMAP\na_jsp.java\nJSP\n*S JSP\n*F\n1 a.jsp\n*L\n1,5:60\n*E\n";
+        assert_eq!(SourceMap::parse(jsp, "a_jsp").real_line(61), Some(61));
+        assert_eq!(SourceMap::parse("\0*L\n:", "A").real_line(3), Some(3));
     }
 }

@@ -70,12 +70,7 @@ fn by_line(
     finding: &Finding,
     states: &[Vec<SlotState>],
 ) -> Vec<Row> {
-    let map = SourceMap::parse(
-        class
-            .attributes
-            .find(&class.pool, "SourceDebugExtension")
-            .unwrap_or_default(),
-    );
+    let map = SourceMap::of(class);
     let lines = flow.code.lines(&class.pool);
     let mut on_line = BTreeMap::<u32, Vec<&[SlotState]>>::new();
     for (id, _) in flow.code.iter() {

@@ -46,13 +46,12 @@ impl<'a> Checker<'a> {
         id: ClassId,
         class: &'a ClassFile<'a>,
     ) -> Self {
-        let extension = class.attributes.find(&class.pool, "SourceDebugExtension");
         Self {
             program,
             config,
             id,
             class,
-            source_map: SourceMap::parse(extension.unwrap_or_default()),
+            source_map: SourceMap::of(class),
             untouchables: Untouchables::new(class),
             scope: Scope {
                 fragile: config.enabled(Rule::FragileKeepAlive),

@@ -6,6 +6,7 @@
 mod layout;
 mod root;
 
+use std::borrow::Cow;
 use std::env;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
@@ -15,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use crate::classfile::{ClassFile, text};
 use crate::config::Config;
+use crate::smap::SourceMap;
 use root::Root;
 
 /// A class file can name any file as its source. Only these kinds are shown.
@@ -37,7 +39,8 @@ pub struct Source {
 pub fn source_name(class: &ClassFile) -> String {
     let name = text(class.name);
     let (package, simple_name) = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
-    let declared = class.source_file().map(text);
+    let mapped = SourceMap::of(class).file_name.map(Cow::Owned);
+    let declared = mapped.or_else(|| class.source_file().map(text));
     // Obfuscators leave a word such as "SourceFile" there.
     match declared
         .as_deref()
@@ -52,7 +55,7 @@ pub fn source_name(class: &ClassFile) -> String {
 }
 
 /// Why a path is looked at; the key under which its roots are remembered.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Place {
     Configured,
     Module(PathBuf),
@@ -63,6 +66,8 @@ enum Place {
 pub struct Sources {
     configured: Vec<PathBuf>,
     working_folder: PathBuf,
+    /// Where to look for each input file, in order.
+    places: FxHashMap<PathBuf, Rc<[Place]>>,
     roots: FxHashMap<Place, Rc<[Root]>>,
     /// Findings come class by class, so one answer is worth remembering.
     last: Option<(PathBuf, String, Option<Arc<Source>>)>,
@@ -73,6 +78,7 @@ impl Sources {
         Self {
             configured: config.source_roots.clone(),
             working_folder: env::current_dir().unwrap_or_default(),
+            places: FxHashMap::default(),
             roots: FxHashMap::default(),
             last: None,
         }
@@ -98,23 +104,10 @@ impl Sources {
         if !stays_below || !EXTENSIONS.contains(&wanted.extension()?.to_str()?) {
             return None;
         }
-        let input = input.canonicalize().ok()?;
-        let top = layout::repository(&input).unwrap_or(Path::new(""));
-        let above = input
-            .ancestors()
-            .skip(1)
-            .take_while(|it| it.starts_with(top));
-        let project = |path| layout::project(path).map(|it| Place::ProjectOf(it.to_owned()));
-        let places: Vec<_> = [Place::Configured, Place::Module(input.with_extension(""))]
-            .into_iter()
-            .chain(above.map(|folder| Place::Module(folder.to_owned())))
-            .chain(project(&input))
-            .chain([Place::SourcesJarOf(input.clone())])
-            .chain([Place::Module(self.working_folder.clone())])
-            .chain(project(&self.working_folder))
-            .collect();
-        places.into_iter().find_map(|place| {
-            let roots = self.roots(place);
+        let places = self.places.entry(input.to_owned());
+        let places = places.or_insert_with(|| places_for(input, &self.working_folder).into());
+        places.clone().iter().find_map(|place| {
+            let roots = self.roots(place.clone());
             (roots.iter()).find_map(|root| Some(self.source(root, root.find(source_name)?)))
         })
     }
@@ -132,7 +125,8 @@ impl Sources {
             .or_insert_with_key(|place| match place {
                 Place::Configured => open(self.configured.clone()).collect(),
                 Place::Module(folder) => {
-                    let plain = [folder.join("src"), folder.clone()].map(Root::folder);
+                    let plain = [folder.join("src"), folder.clone()].into_iter();
+                    let plain = plain.filter(|it| it.is_dir()).map(Root::folder);
                     open(layout::source_sets(folder)).chain(plain).collect()
                 }
                 Place::ProjectOf(top) => open(layout::all_source_sets(top)).collect(),
@@ -170,6 +164,23 @@ impl Sources {
             text,
         }
     }
+}
+
+fn places_for(input: &Path, working_folder: &Path) -> Vec<Place> {
+    let module = |folder: &Path| Place::Module(folder.to_owned());
+    let project = |path: &Path| layout::project(path).map(|top| Place::ProjectOf(top.to_owned()));
+    let mut places = vec![Place::Configured];
+    if let Ok(input) = input.canonicalize() {
+        let top = layout::repository(&input).unwrap_or(Path::new(""));
+        let above = input.ancestors().skip(1);
+        places.push(module(&input.with_extension("")));
+        places.extend(above.take_while(|it| it.starts_with(top)).map(module));
+        places.extend(project(&input));
+        places.push(Place::SourcesJarOf(input));
+    }
+    places.push(module(working_folder));
+    places.extend(project(working_folder));
+    places
 }
 
 /// `path` from `base` down, with slashes on every system.
