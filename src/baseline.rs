@@ -137,6 +137,14 @@ impl Baseline {
         let lines: Vec<_> = self.0.iter().flat_map(repeated).collect();
         let findings = lines.join(",");
         let text = format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{findings}\n  ]\n}}\n");
+        // Through a link, not over it.
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        // Whoever forgets the flag's value names a jar here.
+        if path.exists()
+            && !(path.is_file() && read_text(&path).is_ok_and(|old| !old.contains('\0')))
+        {
+            return Err(io::Error::other("it exists, and is not a text file"));
+        }
         let mut file = AtomicWriteFile::open(path)?;
         file.write_all(text.as_bytes())?;
         file.commit()

@@ -138,3 +138,13 @@ fn an_incomplete_lint_leaves_the_baseline_alone() {
     run(&scratch, &format!("{WRITE} missing.jar")).exits(2);
     assert_eq!(fs::read_to_string(known).unwrap(), "earlier");
 }
+
+#[test]
+fn a_jar_is_not_taken_for_the_baseline_to_write() {
+    let scratch = project();
+    let jar = zip_of("com/acme/Job.class", &JOB);
+    let path = scratch.write("app.jar", &jar);
+    let outcome = run(&scratch, "lint --write-baseline app.jar classes").exits(2);
+    assert_has(&outcome.stderr, &["app.jar", "not a text file"]);
+    assert_eq!(fs::read(path).unwrap(), jar);
+}
