@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::archive::{self, Buffers, Inputs};
@@ -43,24 +44,17 @@ impl Problem {
             .map(|name| format!("in method {name}: "))
             .unwrap_or_default();
         let remedy = match error {
-            Malformed::PastLimit(_) => "the rest of the input was processed",
-            _ => "build the class again, or remove it",
+            Malformed::PastLimit(_) => "--exclude the class to go without it",
+            _ => "build the class again, or --exclude it",
         };
         Self::new(location, format!("{place}{error}; {remedy}"))
     }
 
-    /// None for a newer class, which may be right in a way that this release cannot know.
-    fn of_fault(fault: &Fault) -> Option<Self> {
+    fn of_fault(fault: &Fault) -> Self {
         match &fault.cause {
-            FaultCause::Unreadable(problem) => Some(problem.into()),
-            // No version makes a class end early.
-            FaultCause::Malformed {
-                method: None,
-                error: Malformed::Truncated,
-            } => Some(Self::malformed(&fault.location, None, Malformed::Truncated)),
-            FaultCause::Malformed { .. } if fault.version > Some(NEWEST_VERSION) => None,
+            FaultCause::Unreadable(problem) => problem.into(),
             FaultCause::Malformed { method, error } => {
-                Some(Self::malformed(&fault.location, method.as_deref(), *error))
+                Self::malformed(&fault.location, method.as_deref(), *error)
             }
         }
     }
@@ -96,7 +90,16 @@ impl Intake {
                 notices.push(format!("{}: no classes found", path.display()));
             }
         }
-        problems.extend(program.faults().iter().filter_map(Problem::of_fault));
+        let faults = program.faults().iter().filter(|it| !is_excused(it, config));
+        problems.extend(faults.map(Problem::of_fault));
+        // A misspelled pattern would pass for a clean result.
+        for pattern in config.include.iter().filter(|_| !inputs.is_empty()) {
+            if !(inputs.par_ids()).any(|id| pattern.fits_path(&inputs.location(id).to_string())) {
+                notices.push(format!(
+                    "no class file fits the include pattern `{pattern}`"
+                ));
+            }
+        }
         if let newer @ [(first, _), ..] = program.newer_classes() {
             notices.push(format!(
                 "{} of a version newer than Java {}, such as {}: {treatment}",
@@ -118,4 +121,16 @@ impl Intake {
         let (id, buffers) = (self.program.find(name)?, &mut Buffers::default());
         self.inputs.read(id, buffers).ok().map(<[u8]>::to_vec)
     }
+}
+
+/// Whether a class that makes no sense is excluded, or newer and so perhaps right after all.
+fn is_excused(fault: &Fault, config: &Config) -> bool {
+    let FaultCause::Malformed { method, error } = &fault.cause else {
+        return false;
+    };
+    // No version makes a class end early.
+    let is_cut_off = method.is_none() && *error == Malformed::Truncated;
+    let path = fault.location.to_string();
+    let mut exclusions = config.exclude.iter().filter(|it| !it.names_methods());
+    fault.version > Some(NEWEST_VERSION) && !is_cut_off || exclusions.any(|it| it.fits_path(&path))
 }

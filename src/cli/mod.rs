@@ -10,7 +10,6 @@ mod man;
 mod options;
 mod rewrite;
 
-use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser, Subcommand};
@@ -37,7 +36,8 @@ struct Cli {
 
     /// Number of threads [default: one for each core]
     #[arg(short, long, global = true, value_name = "N", help_heading = "General")]
-    jobs: Option<NonZeroUsize>,
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
 
     /// When to use colour; `auto` obeys NO_COLOR
     #[arg(
@@ -102,7 +102,7 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli, console: &Console) -> Outcome {
     if let Some(jobs) = cli.jobs {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get());
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.into());
         pool.build_global()?;
     }
     match cli.command {

@@ -10,6 +10,9 @@ use serde::Deserialize;
 
 use crate::finding::{Rule, UnknownRule};
 
+/// Keeps a name that is all dollar signs from costing its length squared.
+const MAX_NESTING: usize = 64;
+
 /// Picks classes or methods: `com.acme.*`, `com.acme.Job#run`, `*#parse([B)V`.
 ///
 /// `*` matches any run of characters, dots too. A class stands for its nested classes as well.
@@ -36,8 +39,18 @@ impl Pattern {
     /// Whether the pattern picks all of the class of this dotted name.
     pub(crate) fn covers_class(&self, class: &str) -> bool {
         let outer_classes = class.match_indices('$').map(|(end, _)| &class[..end]);
-        let mut names = outer_classes.chain([class]);
+        let mut names = outer_classes.take(MAX_NESTING).chain([class]);
         self.method.is_none() && names.any(|name| self.class.is_match(name))
+    }
+
+    /// Whether the class at this path or entry may be one that the pattern names. Where its
+    /// package starts is unknown: `BOOT-INF/classes/a/B.class` holds `a.B`.
+    pub(crate) fn fits_path(&self, path: &str) -> bool {
+        let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+        let dotted = stem.replace(['/', '\\'], ".");
+        let starts = stem.rmatch_indices(['/', '\\']).map(|(at, _)| at + 1);
+        let mut names = starts.take(MAX_NESTING).chain([0]).map(|at| &dotted[at..]);
+        names.any(|name| self.class.is_match(name) || self.covers_class(name))
     }
 
     /// Whether the pattern picks a method, given as its name followed by its descriptor.

@@ -94,6 +94,23 @@ fn a_damaged_class_hides_no_finding_but_exits_with_2() {
 }
 
 #[test]
+fn a_damaged_class_can_be_excluded() {
+    let scratch = project();
+    scratch.write("classes/lib.jar", zip_of("org/old/Cut.class", &JOB[..40]));
+    run(&scratch, "lint classes --exclude org.other.*").exits(2);
+    run(&scratch, "lint classes --exclude org.old.Cut").exits(1);
+    run(&scratch, "rewrite classes -o out --exclude org.old.*").exits(0);
+}
+
+#[test]
+fn an_include_pattern_that_fits_nothing_is_pointed_out() {
+    let flags = "--include com.acme.Job#wide --include com.acne.*";
+    let outcome = run(&project(), &format!("lint classes {flags}")).exits(0);
+    assert_eq!(outcome.stderr.matches("include pattern").count(), 1);
+    assert_has(&outcome.stderr, &["`com.acne.*`"]);
+}
+
+#[test]
 fn newer_classes_are_linted_as_far_as_they_can_be_read_with_one_notice() {
     let scratch = Scratch::new();
     let mut newer = JOB.clone();
