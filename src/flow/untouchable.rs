@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::classfile::{
-    AnnotationValue, ClassFile, Code, Member, NEWEST_VERSION, Op, unknown_attribute,
+    AnnotationValue, ClassFile, Code, LocalVariable, Member, NEWEST_VERSION, Op, unknown_attribute,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -83,12 +83,7 @@ impl<'c> Untouchables<'c> {
 
     pub fn reason(&self, method: &Member<'c>, code: &Code) -> Option<Untouchable> {
         let pool = &self.class.pool;
-        let annotations = method.attributes.annotations(pool);
-        let annotated = |name| {
-            annotations
-                .iter()
-                .any(|annotation| annotation.descriptor.ends_with(name))
-        };
+
         if self.whole_class.is_some() {
             self.whole_class
         } else if unknown_attribute(code, pool).is_some() {
@@ -99,31 +94,52 @@ impl<'c> Untouchables<'c> {
             .any(|insn| matches!(insn.op, Op::Jsr(_) | Op::Ret(_)))
         {
             Some(Untouchable::Subroutines)
-        } else if ADVICE.into_iter().any(annotated) {
+        } else if self.is_annotated(method, &ADVICE) {
             Some(Untouchable::Advice)
-        } else if self.is_kotlin
-            && (annotated(KOTLIN_INLINE_ONLY) || self.is_kotlin_inline(method, code))
-        {
+        } else if self.is_kotlin && self.is_kotlin_inline(method, code) {
             Some(Untouchable::KotlinInline)
         } else {
             None
         }
     }
 
-    fn is_kotlin_inline(&self, method: &Member, code: &Code) -> bool {
+    fn is_annotated(&self, method: &Member<'c>, names: &[&[u8]]) -> bool {
+        let annotations = method.attributes.annotations(&self.class.pool);
+        annotations.iter().any(|annotation| {
+            names
+                .iter()
+                .any(|name| annotation.descriptor.ends_with(name))
+        })
+    }
+
+    fn is_kotlin_inline(&self, method: &Member<'c>, code: &Code) -> bool {
         let pool = &self.class.pool;
-        // The compiler adds suffixes: `$default`, `$module`, `-hash`.
-        let names_this_method = |marked: &[u8]| {
-            matches!(
-                method.name.strip_prefix(marked),
-                Some([] | [b'$' | b'-', ..])
-            )
+        // The method that fills in default arguments is inlined too, but is not annotated.
+        let is_inline_only = |method| self.is_annotated(method, &[KOTLIN_INLINE_ONLY]);
+        let fills_defaults_of = |name| {
+            self.class
+                .methods
+                .iter()
+                .any(|other| other.name == name && is_inline_only(other))
+        };
+        // The compiler adds suffixes (`$default`, `$module`, `-hash`), and `JvmName` replaces the name.
+        // The marker of a function that was inlined into this one ends before the return.
+        let marks_this_method = |variable: &LocalVariable| {
+            let marked = pool
+                .utf8(variable.name)
+                .unwrap_or_default()
+                .strip_prefix(INLINE_MARKER);
+            marked.is_some_and(|name| {
+                matches!(method.name.strip_prefix(name), Some([] | [b'$' | b'-', ..]))
+                    || variable.range.end == code.end()
+            })
         };
         method.name.ends_with(b"$$forInline")
-            || code.local_variables(pool).iter().any(|variable| {
-                let name = pool.utf8(variable.name).unwrap_or_default();
-                name.strip_prefix(INLINE_MARKER)
-                    .is_some_and(names_this_method)
-            })
+            || is_inline_only(method)
+            || method
+                .name
+                .strip_suffix(b"$default")
+                .is_some_and(fills_defaults_of)
+            || code.local_variables(pool).iter().any(marks_this_method)
     }
 }
