@@ -14,9 +14,9 @@ use crate::classfile::{InsnId, Kind, Op, Slot};
 use crate::flow::VarId;
 
 /// How many placements the search may try for one frame size.
-const SEARCH_STEPS: usize = 2_000;
-/// The search recurses once for each variable, and is hopeless long before this many.
-const SEARCH_DEPTH: usize = 200;
+const SEARCH_STEPS: usize = 256;
+/// The search recurses once for each variable, and is hopeless with more than this many.
+const SEARCH_DEPTH: usize = 64;
 
 #[derive(Clone)]
 pub struct Layout {
@@ -92,7 +92,7 @@ pub fn allocate(
     sizes: Range<u16>,
     sharing: Sharing,
 ) -> Option<Layout> {
-    let frame = smallest(subject, items(subject, plan), sizes, sharing)?;
+    let frame = smallest(subject, items(subject, plan), sizes, sharing, SEARCH_STEPS)?;
     Some(Layout::new(subject, plan, frame.size as u16, |owner| {
         frame.slots[owner.index()]
     }))
@@ -109,7 +109,7 @@ pub fn reaches_with_split(subject: &Subject, plan: &Plan, size: u16, split: Spli
         };
         items.push(second);
     }
-    smallest(subject, items, size..size + 1, Sharing::Any).is_some()
+    smallest(subject, items, size..size + 1, Sharing::Any, 0).is_some()
 }
 
 fn smallest(
@@ -117,6 +117,7 @@ fn smallest(
     mut items: Vec<Item>,
     sizes: Range<u16>,
     sharing: Sharing,
+    steps: usize,
 ) -> Option<Frame> {
     let words: usize = items
         .iter()
@@ -138,7 +139,7 @@ fn smallest(
         if let Some(order) = orders.next() {
             order.sort(&mut items);
             best = empty.first_fit(&items, limit, Preference::Lowest).or(best);
-        } else if let Some(frame) = empty.search(&items, limit) {
+        } else if let Some(frame) = empty.search(&items, limit, steps) {
             best = Some(frame);
         } else {
             break;
@@ -255,11 +256,9 @@ impl Frame {
         Some(frame)
     }
 
-    fn search(&self, items: &[Item], size: usize) -> Option<Self> {
+    fn search(&self, items: &[Item], size: usize, mut steps: usize) -> Option<Self> {
         let mut frame = (items.len() <= SEARCH_DEPTH).then(|| self.clone())?;
-        frame
-            .place_all(items, size, &mut { SEARCH_STEPS })
-            .then_some(frame)
+        frame.place_all(items, size, &mut steps).then_some(frame)
     }
 
     fn place_all(&mut self, items: &[Item], size: usize, steps: &mut usize) -> bool {

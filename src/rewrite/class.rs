@@ -97,7 +97,8 @@ fn rewrite_methods(
             continue;
         };
         let has_locals = method.max_locals() != Some(method.parameter_slots());
-        if !(has_locals || analyser.may_release(method)) || !filter.selects(method) {
+        let may_release = analyser.may_release(method);
+        if !(has_locals || may_release) || !filter.selects(method) {
             continue;
         }
         let code = Code::decode(attribute, &class.pool)?;
@@ -109,6 +110,7 @@ fn rewrite_methods(
                 method,
                 editor,
                 reuse_parameters: config.rewrite.reuse_params,
+                may_release,
                 lifetimes: &mut lifetimes,
             }
             .run(code),

@@ -113,8 +113,7 @@ impl<'s> MaybeLingering<'s> {
         }
         if let Some(placement) = self.placements.of(variable) {
             self.overwrite(bits, kind, self.placements.all[placement].new);
-            let is_trivial =
-                is_literal || self.subject.lifetimes.holds[variable.index()] == Hold::Trivial;
+            let is_trivial = is_literal || self.subject.hold(variable) == Hold::Trivial;
             let matters =
                 kind == Kind::Reference && (!is_trivial || self.observer == Observer::Verifier);
             bits.set(self.lingers(placement), matters);

@@ -4,11 +4,13 @@
 
 use super::account::FrameSize;
 use super::check;
+use super::passes;
+use super::plan::Plan;
 use super::round::{Progress, Round};
 use super::skip::Skip;
 use super::subject::Subject;
-use crate::classfile::{ClassEditor, Code, Member, Table};
-use crate::flow::Flow;
+use crate::classfile::{ClassEditor, Code, Kind, Member, Slot, Table};
+use crate::flow::{Flow, Variable};
 use crate::retention::{Hold, Lifetimes};
 
 /// Each round takes away a slot or a finding; real methods need three at the most.
@@ -18,6 +20,8 @@ pub struct MethodRewriter<'r, 'e, 'c> {
     pub method: &'r Member<'c>,
     pub editor: &'r mut ClassEditor<'e, 'c>,
     pub reuse_parameters: bool,
+    /// False if the method is known to have no finding.
+    pub may_release: bool,
     pub lifetimes: &'r mut dyn FnMut(&Flow) -> Lifetimes,
 }
 
@@ -72,38 +76,27 @@ impl MethodRewriter<'_, '_, '_> {
             // finalization from slot 0.
             true => self.method.is_constructor().into(),
         };
-        let mut lifetimes = (self.lifetimes)(flow);
-        let holds_this = |slot| slot == 0 && reserved > 0 && !self.method.is_static();
-        lifetimes.releases.retain(|release| {
-            !holds_this(flow.variables[release.variable].slot.0)
-                && lifetimes.holds[release.variable.index()] != Hold::Keep
-        });
-        lifetimes.releases.sort_by_key(|release| release.variable);
-        let released = lifetimes
-            .releases
-            .chunk_by(|a, b| a.variable == b.variable)
-            .count();
-        lifetimes.releases.sort_by_key(|release| release.before);
-        if flow.code.max_locals == flow.parameter_slots && released == 0 {
+        let tables = Table::decode_all(&flow.code, self.method, self.editor)?;
+        let mut subject = Subject::new(flow, self.editor.class, self.method, &tables, reserved);
+        let hoped = passes::shrink(&subject, &Plan::new(&subject), true);
+        if !self.may_release && hoped.bound >= flow.code.max_locals {
             return Ok(None);
         }
+        let may_move = |(id, variable): (_, &Variable)| {
+            variable.kind == Kind::Reference && !subject.is_reserved(id)
+        };
+        if self.may_release || flow.variables.iter().any(may_move) {
+            subject.lifetimes = (self.lifetimes)(flow);
+        }
+        let released = select_releases(&mut subject);
 
-        let tables = Table::decode_all(&flow.code, self.method, self.editor)?;
-        let subject = Subject::new(
-            flow,
-            self.editor.class,
-            self.method,
-            &tables,
-            &lifetimes,
-            reserved,
-        );
         let mut round = Round {
             subject: &subject,
             method: self.method,
             editor: self.editor,
             before_split,
         };
-        match round.run()? {
+        match round.run(hoped)? {
             Progress::None => Ok(None),
             Progress::Better(attribute) => Ok(Some((attribute, released))),
             Progress::Split(attribute) => {
@@ -115,4 +108,18 @@ impl MethodRewriter<'_, '_, '_> {
             }
         }
     }
+}
+
+/// Leaves the releases that can be made, in the order of the code, and counts their variables.
+fn select_releases(subject: &mut Subject) -> usize {
+    let keeps_this = subject.reserved > 0 && !subject.method.is_static();
+    let Lifetimes { holds, releases } = &mut subject.lifetimes;
+    releases.retain(|release| {
+        let is_this = keeps_this && subject.flow.variables[release.variable].slot == Slot(0);
+        !is_this && holds[release.variable.index()] != Hold::Keep
+    });
+    releases.sort_by_key(|release| release.variable);
+    let variables = releases.chunk_by(|a, b| a.variable == b.variable).count();
+    releases.sort_by_key(|release| release.before);
+    variables
 }

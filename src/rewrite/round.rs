@@ -6,7 +6,7 @@ use super::allocate::{Layout, Sharing, allocate};
 use super::clears::Clears;
 use super::emit::Edits;
 use super::lingering::merges_new_types;
-use super::passes;
+use super::passes::{self, Shrunk};
 use super::placements::Placements;
 use super::plan::Plan;
 use super::skip::Skip;
@@ -35,9 +35,17 @@ pub enum Progress {
 }
 
 impl Round<'_, '_, '_> {
-    pub fn run(&mut self) -> Result<Progress, Skip> {
-        let baseline = passes::baseline(self.subject);
-        let outcome = self.shrink(&baseline);
+    /// `hoped` is what shrinking came to before anything was known of lifetimes.
+    pub fn run(&mut self, hoped: Shrunk) -> Result<Progress, Skip> {
+        let mut baseline = Plan::new(self.subject);
+        let is_constrained = passes::keep_alive::run(self.subject, &mut baseline)
+            || !self.subject.lifetimes.releases.is_empty();
+        let shrunk = if is_constrained {
+            passes::shrink(self.subject, &baseline, true)
+        } else {
+            hoped
+        };
+        let outcome = self.shrink(&baseline, shrunk);
         if matches!(outcome, Ok(Progress::Better(_))) || self.subject.lifetimes.releases.is_empty()
         {
             return outcome;
@@ -45,7 +53,11 @@ impl Round<'_, '_, '_> {
         self.release(&baseline)
     }
 
-    fn shrink(&mut self, baseline: &Plan) -> Result<Progress, Skip> {
+    fn shrink(
+        &mut self,
+        baseline: &Plan,
+        Shrunk { plan, bound }: Shrunk,
+    ) -> Result<Progress, Skip> {
         let subject = self.subject;
         let reserved = usize::from(subject.reserved);
         let mut spans = subject
@@ -53,19 +65,20 @@ impl Round<'_, '_, '_> {
             .variables
             .iter()
             .map(|(_, variable)| variable.slot.span(variable.kind));
-        if spans.any(|span| span.start < reserved && reserved < span.end) {
+        if bound >= self.to_beat().max_locals
+            || spans.any(|span| span.start < reserved && reserved < span.end)
+        {
             return Ok(Progress::None);
         }
-        let (plan, bound) = passes::shrink(subject, baseline, true);
+
         let mut outcome = self.shrink_by(&plan, bound);
         // Shuffles are longer than the loads that they replace, and take room on the stack.
         if !matches!(outcome, Ok(Progress::Better(_))) && !plan.residents.is_empty() {
-            let (plan, bound) = passes::shrink(subject, baseline, false);
+            let Shrunk { plan, bound } = passes::shrink(subject, baseline, false);
             outcome = self.shrink_by(&plan, bound);
         }
         if matches!(outcome, Ok(Progress::None))
             && self.before_split.is_none()
-            && bound < self.to_beat().max_locals
             && allocate(
                 subject,
                 &plan,

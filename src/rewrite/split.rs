@@ -11,7 +11,7 @@ use crate::classfile::{InsnId, Op};
 use crate::flow::{BlockId, Edge, VarId};
 
 /// Each try is a whole allocation, so the search is for methods of ordinary size.
-const MAX_TRIES: usize = 64;
+const MAX_TRIES: usize = 24;
 const MAX_VARIABLES: usize = 64;
 
 #[derive(Clone, Copy)]
@@ -33,15 +33,18 @@ pub fn find(subject: &Subject, plan: &Plan, size: u16) -> Option<Split> {
     if flow.variables.count() > MAX_VARIABLES {
         return None;
     }
-    // Room is needed where a value is stored.
-    let stores = flow.code.iter().filter(|&(at, insn)| {
-        matches!(insn.op, Op::Store(..))
-            && flow
-                .variables
-                .of(at)
-                .is_some_and(|stored| plan.is_stored(stored))
-    });
-    stores
+    // Room is needed where a value is stored, and two slots side by side are the hardest to find.
+    let stores = |words| {
+        flow.code.iter().filter(move |&(at, insn)| {
+            matches!(insn.op, Op::Store(kind, _) if kind.words() == words)
+                && flow
+                    .variables
+                    .of(at)
+                    .is_some_and(|stored| plan.is_stored(stored))
+        })
+    };
+    stores(2)
+        .chain(stores(1))
         .flat_map(|(at, _)| owners.iter().map(move |&variable| Split { variable, at }))
         .filter(|split| is_cut(subject, *split))
         .take(MAX_TRIES)

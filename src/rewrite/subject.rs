@@ -9,14 +9,15 @@ use crate::classfile::{
     ClassFile, Contents, Frames, Insn, InsnId, Member, Op, Pool, Slot, Table, Type,
 };
 use crate::flow::{Flow, VarId, Variable, stack_depths};
-use crate::retention::Lifetimes;
+use crate::retention::{Hold, Lifetimes};
 
 pub struct Subject<'s> {
     pub flow: &'s Flow<'s>,
     pub pool: &'s Pool<'s>,
     pub method: &'s Member<'s>,
     pub tables: &'s [Table<'s>],
-    pub lifetimes: &'s Lifetimes,
+    /// Empty until it is known to matter, as it costs more than the rest.
+    pub lifetimes: Lifetimes,
     /// The slots below this keep their variables, their stores and their types in every frame.
     pub reserved: u16,
     /// Whether the JVM infers the method's types, for want of frames.
@@ -31,7 +32,7 @@ impl<'s> Subject<'s> {
         class: &'s ClassFile,
         method: &'s Member,
         tables: &'s [Table],
-        lifetimes: &'s Lifetimes,
+
         reserved: u16,
     ) -> Self {
         let frames = tables.iter().find_map(|table| match &table.contents {
@@ -43,7 +44,7 @@ impl<'s> Subject<'s> {
             pool: &class.pool,
             method,
             tables,
-            lifetimes,
+            lifetimes: Lifetimes::default(),
             reserved,
             // Version 50 falls back on inference when it has no frames.
             is_inferred: class.version < 50 || class.version == 50 && frames.is_none(),
@@ -54,6 +55,14 @@ impl<'s> Subject<'s> {
 
     pub fn variable(&self, id: VarId) -> &'s Variable {
         &self.flow.variables[id]
+    }
+
+    pub fn hold(&self, id: VarId) -> Hold {
+        self.lifetimes
+            .holds
+            .get(id.index())
+            .copied()
+            .unwrap_or(Hold::Free)
     }
 
     pub fn is_reserved(&self, id: VarId) -> bool {

@@ -62,7 +62,7 @@ impl Forward for MaybeStale<'_> {
 pub(super) struct Visibility<'e> {
     edits: &'e Edits<'e>,
     positions: &'e Positions,
-    /// Ranges of the old code over which a placement is true, by old slot and then in order.
+    /// Ranges of the new code over which a placement is true, by old slot and then in order.
     runs: Vec<(Range<InsnId>, Placement)>,
 }
 
@@ -106,10 +106,15 @@ impl<'e> Visibility<'e> {
                 .zeroes()
                 .map(|placement| (since[placement]..flow.code.end(), placements.all[placement])),
         );
+        for (range, _) in &mut runs {
+            *range = positions.range(range);
+        }
         // A new name in a parameter's slot would be taken for the parameter's.
-        runs.retain(|(_, placement)| {
-            placement.new.0 >= flow.parameter_slots || placement.new == placement.old
+        runs.retain(|(range, placement)| {
+            !range.is_empty()
+                && (placement.new.0 >= flow.parameter_slots || placement.new == placement.old)
         });
+        part_kinds(&mut runs);
         runs.sort_by_key(|(range, placement)| (placement.old, range.start));
         Self {
             edits,
@@ -124,19 +129,14 @@ impl<'e> Visibility<'e> {
         slot: Slot,
         range: &Range<InsnId>,
     ) -> impl Iterator<Item = (Range<InsnId>, Placement)> {
+        let Range { start, end } = self.positions.range(range);
         let first = self
             .runs
-            .partition_point(|(run, placement)| (placement.old, run.end) <= (slot, range.start));
+            .partition_point(|(run, placement)| (placement.old, run.end) <= (slot, start));
         self.runs[first..]
             .iter()
-            .take_while(move |(run, placement)| placement.old == slot && run.start < range.end)
-            .map(|(run, placement)| {
-                (
-                    self.positions
-                        .range(&(run.start.max(range.start)..run.end.min(range.end))),
-                    *placement,
-                )
-            })
+            .take_while(move |(run, placement)| placement.old == slot && run.start < end)
+            .map(move |(run, placement)| (run.start.max(start)..run.end.min(end), *placement))
             .filter(|(piece, _)| !piece.is_empty())
     }
 
@@ -187,5 +187,20 @@ impl<'e> Visibility<'e> {
         let mut seen = FxHashSet::with_capacity_and_hasher(entries.len(), Default::default());
         entries.retain(|entry| seen.insert((entry.range.clone(), entry.name, entry.slot)));
         entries
+    }
+}
+
+/// HotSpot counts a range's end as inside it when a debugger asks for a slot, and refuses the whole
+/// frame if the type is wrong. So a run must end before one of another kind starts in its slot.
+fn part_kinds(runs: &mut [(Range<InsnId>, Placement)]) {
+    runs.sort_unstable_by_key(|(range, placement)| (placement.new, range.start));
+    for index in 1..runs.len() {
+        if let [(range, placement), (next, successor), ..] = &mut runs[index - 1..]
+            && placement.new == successor.new
+            && placement.kind != successor.kind
+            && range.end == next.start
+        {
+            range.end.0 -= 1;
+        }
     }
 }

@@ -12,11 +12,10 @@ use crate::rewrite::extent::Extent;
 use crate::rewrite::plan::{Home, Plan};
 use crate::rewrite::subject::Subject;
 
-pub fn run(subject: &Subject, plan: &mut Plan) {
+/// Tells whether anything had to be kept.
+pub fn run(subject: &Subject, plan: &mut Plan) -> bool {
     let variables = &subject.flow.variables;
-    let is_kept = |id: VarId| {
-        subject.lifetimes.holds[id.index()] == Hold::Keep && !is_held_by_parameter(subject, id)
-    };
+    let is_kept = |id: VarId| subject.hold(id) == Hold::Keep && !is_held_by_parameter(subject, id);
     let mut slots: Vec<_> = variables
         .iter()
         .filter(|&(id, _)| is_kept(id))
@@ -24,7 +23,7 @@ pub fn run(subject: &Subject, plan: &mut Plan) {
         .collect();
     slots.dedup();
     if slots.iter().all(|slot| slot.0 < subject.reserved) && subject.lifetimes.releases.is_empty() {
-        return;
+        return false;
     }
 
     let horizon = horizon(subject);
@@ -65,6 +64,7 @@ pub fn run(subject: &Subject, plan: &mut Plan) {
             }
         }
     }
+    must_stay.contains(&true)
 }
 
 /// A copy of a parameter whose slot nothing ever writes adds nothing to the value's life.

@@ -6,22 +6,14 @@
 mod constants;
 pub mod copies;
 mod dead_stores;
-mod keep_alive;
+pub mod keep_alive;
 pub mod operands;
 pub mod residence;
 
-use super::extent::Extent;
-use super::plan::{Home, Plan};
+use super::plan::{Home, Plan, Resident};
 use super::subject::Subject;
 use crate::classfile::InsnId;
 use crate::flow::VarId;
-
-/// The plan that moves nothing, and protects what must stay alive.
-pub fn baseline(subject: &Subject) -> Plan {
-    let mut plan = Plan::new(subject);
-    keep_alive::run(subject, &mut plan);
-    plan
-}
 
 /// The ways out of a slot, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,7 +26,7 @@ enum Exit {
 /// What a pass decided for one variable.
 enum Move {
     Home(Home),
-    Stack(super::plan::Resident),
+    Stack(Resident),
 }
 
 impl Move {
@@ -49,9 +41,14 @@ impl Move {
     }
 }
 
-/// Lowers the peak one slot at a time for as long as that works. Returns the plan, and the size
-/// of frame that it needs at the least.
-pub fn shrink(subject: &Subject, baseline: &Plan, use_stack: bool) -> (Plan, u16) {
+pub struct Shrunk {
+    pub plan: Plan,
+    /// The most slots that the plan needs at once, which no layout can go below.
+    pub bound: u16,
+}
+
+/// Lowers the peak one slot at a time, for as long as that works.
+pub fn shrink(subject: &Subject, baseline: &Plan, use_stack: bool) -> Shrunk {
     let mut plan = baseline.clone();
     dead_stores::run(subject, &mut plan);
     let mut search = Search::new(subject, plan, use_stack);
@@ -69,7 +66,10 @@ pub fn shrink(subject: &Subject, baseline: &Plan, use_stack: bool) -> (Plan, u16
             change.apply(*variable, &mut search.plan);
         }
     }
-    (search.plan, subject.reserved.saturating_add(peak as u16))
+    Shrunk {
+        plan: search.plan,
+        bound: subject.reserved.saturating_add(peak as u16),
+    }
 }
 
 struct Search<'s> {
@@ -194,8 +194,7 @@ impl<'s> Search<'s> {
             return;
         }
         let change = sign * i32::from(self.subject.variable(owner).kind.words());
-        let extent: &Extent = self.plan.extent(owner);
-        for range in extent.ranges() {
+        for range in self.plan.extent(owner).ranges() {
             self.pressure[range.start.index()..range.end.index()]
                 .iter_mut()
                 .for_each(|needed| *needed += change);
