@@ -33,13 +33,14 @@ fn are_rewritten_reproducibly() {
 }
 
 #[test]
-fn pin_nothing_new() {
+fn pin_nothing_new_and_free_nothing_watched() {
     let methods = Rewrites::generated("pins", "generator.Generate", &["2000..2400"]);
     let retention = || judge(INTERPRET_SEEDS, "generator.Retention");
     let outcome = retention().args(methods.all()).succeed();
     assert!(figure(&outcome, "compared") > 1000, "{outcome}");
     // Each release would count as a pin the other way round, so the probe can see one.
     assert!(figure(&outcome, "released") > 50, "{outcome}");
+    assert!(figure(&outcome, "kept") > 20, "{outcome}");
 }
 
 #[test]

@@ -53,6 +53,9 @@ public final class Effects {
         public Right(int value) { this.value = ~value; }
     }
 
+    /** An object that the generated program could see die, so a rewrite must not let it go sooner. */
+    static final class Watched {}
+
     public static final class Planned extends RuntimeException {}
 
     public static void record(long value) {
@@ -88,6 +91,7 @@ public final class Effects {
     public static Left nextLeft() { return new Left(nextI()); }
     public static Right nextRight() { return new Right(nextI()); }
     public static Object nextObject() { return tracker.apply(new int[] {nextI()}); }
+    public static Object nextWatched() { return tracker.apply(new Watched()); }
     public static Throwable planned() { return new Planned(); }
 
     public static boolean fuel() { return nextI() > 0 && fuel-- > 0; }

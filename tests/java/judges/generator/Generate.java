@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.tree.*;
 
 /**
@@ -28,13 +29,15 @@ public final class Generate {
                 long first = Long.parseLong(bounds[0]), end = bounds.length == 1 ? first + 1 : Long.parseLong(bounds[1]);
                 for (long seed = first; seed < end; seed++) {
                     jar.putNextEntry(new ZipEntry("Seed" + seed + ".class"));
-                    jar.write(generate("Seed" + seed, new Dice(seed)));
+                    jar.write(generate(seed));
                 }
             }
         }
     }
 
-    private static byte[] generate(String name, Dice dice) {
+    private static byte[] generate(long seed) {
+        String name = "Seed" + seed;
+        Dice dice = new Dice(seed);
         Frames frames = dice.oneOf(Frames.DECLARED, Frames.DECLARED, Frames.DECLARED, Frames.COMPUTED, Frames.NONE);
         ClassNode cls = new ClassNode();
         cls.visit(frames == Frames.NONE ? V1_5 : dice.oneOf(V1_8, V17), ACC_PUBLIC | ACC_SUPER, name, null, "java/lang/Object", null);
@@ -59,7 +62,30 @@ public final class Generate {
         cls.methods.add(subject);
         cls.methods.add(caller(self, subject, arguments, result, dice));
         if (!isStatic && !isConstructor) cls.methods.add(plainConstructor());
+        if (seed % 3 == 0) watchObjects(cls);
         return write(cls, frames);
+    }
+
+    /** Takes each plain object from a helper that slotwise can see making a weak reference to it. */
+    private static void watchObjects(ClassNode cls) {
+        String object = Kind.OBJECT.descriptor(), weak = "java/lang/ref/WeakReference";
+        for (MethodNode method : cls.methods) {
+            for (AbstractInsnNode insn : method.instructions) {
+                if (insn instanceof MethodInsnNode call && call.name.equals("nextObject")) call.owner = cls.name;
+            }
+        }
+        cls.visitField(ACC_STATIC, "watcher", object, null, null);
+        MethodVisitor helper = cls.visitMethod(ACC_STATIC, "nextObject", "()" + object, null, null);
+        helper.visitMethodInsn(INVOKESTATIC, "generator/Effects", "nextWatched", "()" + object, false);
+        helper.visitVarInsn(ASTORE, 0);
+        helper.visitTypeInsn(NEW, weak);
+        helper.visitInsn(DUP);
+        helper.visitVarInsn(ALOAD, 0);
+        helper.visitMethodInsn(INVOKESPECIAL, weak, "<init>", "(" + object + ")V", false);
+        helper.visitFieldInsn(PUTSTATIC, cls.name, "watcher", object);
+        helper.visitVarInsn(ALOAD, 0);
+        helper.visitInsn(ARETURN);
+        helper.visitMaxs(3, 1);
     }
 
     private static Kind anyKind(Dice dice) {

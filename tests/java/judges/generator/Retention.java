@@ -10,7 +10,8 @@ import tools.Jars;
 
 /**
  * Asks HotSpot's interpreter which objects a generated method holds, by collecting at each of its
- * observations. Exits 1 if a rewritten method holds an object that the original had let go.
+ * observations. Exits 1 if a rewritten method holds an object that the original had let go, or lets
+ * go of a watched object that the original held.
  *
  *   java -Xint -XX:+UseSerialGC Retention ORIGINAL.jar REWRITTEN.jar...
  */
@@ -18,11 +19,14 @@ public final class Retention {
     /** Each costs a full collection. */
     static final int OBSERVATIONS = 12;
 
+    /** Which objects of the last run are watched. */
+    private static final BitSet watched = new BitSet();
+
     public static void main(String[] args) throws Exception {
         Map<String, byte[]> originals = Jars.classes(args[0]);
         List<Map<String, byte[]>> rewrites = new ArrayList<>();
         for (int i = 1; i < args.length; i++) rewrites.add(Jars.classes(args[i]));
-        int compared = 0, released = 0, pinned = 0;
+        int compared = 0, released = 0, kept = 0, wrong = 0;
         for (String name : originals.keySet()) {
             List<BitSet> before = survivors(originals.get(name));
             for (int jar = 0; jar < rewrites.size(); jar++) {
@@ -31,26 +35,34 @@ public final class Retention {
                 List<BitSet> after = survivors(rewritten);
                 for (int i = 0; i < before.size(); i++) {
                     compared++;
-                    BitSet extra = (BitSet) after.get(i).clone();
-                    extra.andNot(before.get(i));
-                    if (!extra.isEmpty()) {
-                        pinned++;
-                        System.out.printf("%s %s pins objects %s at observation %d%n", args[jar + 1], name, extra, i);
+                    BitSet pinned = without(after.get(i), before.get(i)), freed = without(before.get(i), after.get(i));
+                    if (!pinned.isEmpty() || freed.intersects(watched)) {
+                        wrong++;
+                        System.out.printf("%s %s, observation %d: pins %s, frees %s, watched %s%n", args[jar + 1], name, i, pinned, freed, watched);
                         break;
                     }
-                    if (!after.get(i).equals(before.get(i))) released++;
+                    if (!freed.isEmpty()) released++;
+                    if (after.get(i).intersects(watched)) kept++;
                 }
             }
         }
-        System.out.printf("compared=%d released=%d pinned=%d%n", compared, released, pinned);
-        System.exit(pinned == 0 ? 0 : 1);
+        System.out.printf("compared=%d released=%d kept=%d wrong=%d%n", compared, released, kept, wrong);
+        System.exit(wrong == 0 ? 0 : 1);
+    }
+
+    private static BitSet without(BitSet all, BitSet others) {
+        BitSet rest = (BitSet) all.clone();
+        rest.andNot(others);
+        return rest;
     }
 
     /** For each of the first observations, the objects that survive it, numbered in order of creation. */
     static List<BitSet> survivors(byte[] generated) throws ReflectiveOperationException {
         List<WeakReference<Object>> objects = new ArrayList<>();
         List<BitSet> survivors = new ArrayList<>();
+        watched.clear();
         Effects.tracker = object -> {
+            watched.set(objects.size(), object instanceof Effects.Watched);
             objects.add(new WeakReference<>(object));
             return object;
         };
