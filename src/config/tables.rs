@@ -30,6 +30,11 @@ pub struct Tables {
     pub input_length: Vec<Methods>,
     /// Methods whose result is the length of their first operand, or says whether it goes on.
     pub measures: Vec<Methods>,
+    /// Methods whose result is a stream with as many elements as their last integer argument says,
+    /// or without one, as an input has.
+    pub streams: Vec<Methods>,
+    /// Methods whose result holds all the elements of a stream.
+    pub gathers: Vec<Methods>,
     /// Methods that allocate this many bytes times their first integer argument.
     pub presized: BTreeMap<Methods, f32>,
     /// As `presized`, but the memory is allocated only when something is stored.
@@ -57,6 +62,10 @@ pub struct Tables {
     pub removes: Vec<Methods>,
     /// Methods that empty their first operand.
     pub clears: Vec<Methods>,
+    /// Methods that give back the spare capacity of their first operand.
+    pub trims: Vec<Methods>,
+    /// Methods that put what their first operand holds into their next reference operand.
+    pub transfers: Vec<Methods>,
     /// Methods that hand their operands to another thread or to a global.
     pub escapes: Vec<Methods>,
 

@@ -36,6 +36,7 @@ bitflags! {
         const OBSERVES = 1 << 12;
         const OPENS = 1 << 13;
         const CLOSES = 1 << 14;
+        const STREAMS = 1 << 15;
 
         const INSPECTS = 1 << 16;
         const PASSES = 1 << 17;
@@ -48,8 +49,11 @@ bitflags! {
         const REMOVES = 1 << 24;
         const CLEARS = 1 << 25;
         const ESCAPES = 1 << 26;
+        const TRIMS = 1 << 27;
+        const TRANSFERS = 1 << 28;
+        const GATHERS = 1 << 29;
         /// The roles that say what becomes of the operands. Only the nearest entry gives them.
-        const HOLDING = 0x7FF << 16;
+        const HOLDING = u32::MAX << 16;
     }
 }
 
@@ -148,6 +152,10 @@ impl Library {
             (&tables.removes, Role::REMOVES),
             (&tables.clears, Role::CLEARS),
             (&tables.escapes, Role::ESCAPES),
+            (&tables.trims, Role::TRIMS),
+            (&tables.transfers, Role::TRANSFERS),
+            (&tables.streams, Role::STREAMS),
+            (&tables.gathers, Role::GATHERS),
         ];
         for (list, role) in listed {
             list.iter().for_each(|methods| self.add(methods, role, 0.0));

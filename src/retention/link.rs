@@ -75,7 +75,16 @@ impl Linker<'_> {
                 .any(|node| self.classes.outline(node).in_library),
             None => symbol.in_library || self.inherits_only_from_tables(owner),
         };
-        let modelled = || Target::Fixed(model::whole(entry, symbol));
+        let modelled = || {
+            let mut summary = model::whole(entry, symbol);
+            // A callback of the program's own may put its arguments anywhere.
+            if symbol.usage == Usage::Virtual
+                && owner.is_some_and(|owner| self.is_implemented(owner))
+            {
+                summary.may_escape |= summary.may_store;
+            }
+            Target::Fixed(summary)
+        };
         if is_the_librarys && !entry.roles.is_empty()
             || declarer.is_none() && entry.roles.intersects(Role::HOLDING)
         {
@@ -139,6 +148,17 @@ impl Linker<'_> {
         };
         owner.is_some_and(|owner| !self.hierarchy[owner].definitions.is_empty())
             && self.hierarchy.ancestors(owner).iter().all(is_known)
+    }
+
+    /// Whether the program has lambdas or classes of its own for a library's type.
+    fn is_implemented(&self, owner: TypeId) -> bool {
+        let known = &self.hierarchy[owner];
+        let subtypes = known.subtypes.iter().take(MAX_SUBTYPES);
+        !known.lambdas.is_empty()
+            || subtypes
+                .flat_map(|&subtype| &self.hierarchy[subtype].definitions)
+                .next()
+                .is_some()
     }
 
     fn is_library_interface(&self, owner: Option<TypeId>) -> bool {

@@ -89,7 +89,9 @@ fn add_sizes(summary: &mut Summary, entry: Entry, method: &Symbol) {
         };
         Some(units.times(Amount::Constant(entry.unit.into())))
     } else {
-        roles.contains(Role::READS_ALL).then_some(Amount::Input)
+        let is_drain = roles.contains(Role::READS_ALL | Role::COPIES);
+        summary.manner.set(Manner::DRAINS, is_drain);
+        (roles.contains(Role::READS_ALL) && !is_drain).then_some(Amount::Input)
     };
     if let Some(bytes) = made {
         let sizes = summary.sizes_mut();
@@ -104,6 +106,10 @@ fn add_sizes(summary: &mut Summary, entry: Entry, method: &Symbol) {
         let sizes = summary.sizes_mut();
         sizes.filled = method.references.indexes().next_back().unwrap_or(0) as u8;
         sizes.filling = Size::of(Amount::Input, TypeKey::REFERENCE);
+    }
+    if roles.contains(Role::STREAMS) {
+        let length = method.integers.indexes().next_back().map(Amount::operand);
+        summary.sizes_mut().number = length.unwrap_or(Amount::Input);
     }
     if roles.contains(Role::INPUT_LENGTH) {
         summary.sizes_mut().number = Amount::Input;
@@ -157,15 +163,28 @@ fn add_holding(summary: &mut Summary, roles: Role, method: &Symbol) {
         summary.manner |= Manner::EMPTIES_ONE;
     }
     if roles.contains(Role::CLEARS) {
-        // One that takes a filter or a destination may leave things in, or move them there.
+        // One that takes a filter or a destination may leave things in.
         summary.empties = Operands::FIRST;
         summary.manner.set(
             Manner::EMPTIES_ALL,
             others.is_empty() || roles.contains(Role::STORES),
         );
-        if !roles.contains(Role::STORES) && all.has(1) {
-            summary.stored_in[1] = Operands::FIRST;
-        }
+    }
+    if roles.contains(Role::TRIMS) {
+        summary.empties = Operands::FIRST;
+        summary.manner |= Manner::TRIMS;
+    }
+    if roles.contains(Role::TRANSFERS)
+        && let Some(stored) = others
+            .indexes()
+            .next()
+            .and_then(|index| summary.stored_in.get_mut(index))
+    {
+        *stored = Operands::FIRST;
+    }
+    if roles.contains(Role::GATHERS) {
+        summary.may_wrap = all;
+        summary.manner |= Manner::GATHERS;
     }
     if roles.contains(Role::ESCAPES) {
         summary.escapes = all;

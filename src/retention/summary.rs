@@ -71,7 +71,7 @@ impl Hazard {
 bitflags! {
     /// The finer points of a summary.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Manner: u16 {
+    pub struct Manner: u32 {
         /// What it stores adds to what was stored before, instead of replacing it.
         const ACCUMULATES = 1;
         /// What it stores goes into something that the operand holds.
@@ -100,6 +100,12 @@ bitflags! {
         const POLLS = 1 << 12;
         /// Its result is the length of its first operand.
         const MEASURES = 1 << 13;
+        /// It takes only spare capacity from the operands that it empties.
+        const TRIMS = 1 << 14;
+        /// Its result holds the elements of the stream that is its first operand.
+        const GATHERS = 1 << 15;
+        /// If it copies a buffer that was filled elsewhere, that is a whole input.
+        const DRAINS = 1 << 16;
     }
 }
 
@@ -113,7 +119,7 @@ pub struct Sizes {
     pub filled: u8,
     /// The largest allocation whose size depends on the operands.
     pub allocation: Size,
-    /// The result, if it is a number.
+    /// The result if it is a number, or its length if it is a stream.
     pub number: Amount,
 }
 

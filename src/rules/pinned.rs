@@ -98,6 +98,9 @@ pub fn finding(subject: &Subject, pin: &Pin) -> Finding {
         Magnitude::Growing | Magnitude::Unknown => Severity::Warning,
     };
     let origin = pin.evidence.at.and_then(|at| subject.expression(at));
+    let mut finding = subject.finding(pin.rule, severity, message, marks(&words), advice);
+    // What only audit reports, the rewriter does not release.
+    finding.fix.by_rewrite &= severity != Severity::Note;
     Finding {
         slot: Some(holder.slot.0),
         variable: holder.name().map(str::to_owned),
@@ -108,7 +111,7 @@ pub fn finding(subject: &Subject, pin: &Pin) -> Finding {
         },
         evidence: evidence(subject, pin, origin.as_deref()),
         origin,
-        ..subject.finding(pin.rule, severity, message, marks(&words), advice)
+        ..finding
     }
 }
 

@@ -171,4 +171,26 @@ public class CleanMore extends Common {
             job = null;
         }
     }
+
+    public static void trimmed() throws Exception {
+        StringBuilder text = new StringBuilder(SIZE);
+        text.append("short").trimToSize();
+        serve();
+    }
+
+    public static void clearedThroughView() throws Exception {
+        Map<String, byte[]> files = new HashMap<>();
+        files.put("large", load());
+        files.values().clear();
+        serve();
+    }
+
+    public static void readsUpToDelimiter() throws Exception { readsUpToDelimiter$callee(new StringReader("key=value")); }
+
+    static void readsUpToDelimiter$callee(Reader in) throws Exception {
+        StringBuilder key = new StringBuilder();
+        for (int c; (c = in.read()) != '='; ) key.append((char) c);
+        use(key);
+        serve();
+    }
 }

@@ -167,4 +167,30 @@ public class NeededMore extends Common {
             registry.add(job);
         }
     }
+
+    public static void copiedIntoLiveArray() throws Exception {
+        Object[] from = { load() }, to = new Object[1];
+        System.arraycopy(from, 0, to, 0, 1);
+        serve();
+        use(to);
+    }
+
+    public static void inLiveListThatWasTrimmed() throws Exception {
+        ArrayList<Object> kept = new ArrayList<>();
+        byte[] data = load();
+        kept.add(data);
+        kept.trimToSize();
+        serve();
+        use(kept);
+    }
+
+    static void offer(java.util.function.Consumer<byte[]> consumer, byte[] data) { consumer.accept(data); }
+
+    public static void keptByCallback() throws Exception {
+        byte[] data = load();
+        offer(new java.util.function.Consumer<byte[]>() {
+            public void accept(byte[] offered) { shelf = offered; }
+        }, data);
+        serve();
+    }
 }

@@ -178,4 +178,19 @@ public class PinnedHolders extends Common {
             serve();
         }
     }
+
+    public static void copiedIntoLiveWrapper() throws Exception {
+        Holder header = new Holder(16);
+        byte[] data = load();
+        System.arraycopy(data, 0, header.data, 0, 16);
+        serve();
+        use(header);
+    }
+
+    public static void entriesOfMap() throws Exception {
+        Map<String, byte[]> files = new TreeMap<>();
+        files.put("large", load());
+        for (Map.Entry<String, byte[]> file : files.entrySet()) sink += file.getValue().length;
+        serve();
+    }
 }

@@ -173,4 +173,23 @@ public class PinnedSizes extends Common {
         sink += data.length;
         serve();
     }
+
+    public static void gatheredFromStream() throws Exception {
+        List<byte[]> chunks = java.util.stream.IntStream.range(0, 400)
+                .mapToObj(i -> new byte[100 << 10])
+                .collect(java.util.stream.Collectors.toList());
+        sink += chunks.size();
+        serve();
+    }
+
+    public static void linesGatheredFromStream() throws Exception {
+        BufferedReader reader = new Lines();
+        linesGatheredFromStream$callee(reader);
+    }
+
+    static void linesGatheredFromStream$callee(BufferedReader reader) throws Exception {
+        Object[] lines = reader.lines().toArray();
+        sink += lines.length;
+        serve();
+    }
 }

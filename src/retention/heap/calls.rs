@@ -37,7 +37,7 @@ impl Heap<'_> {
                 let is_capacity =
                     summary.manner & (Manner::PRESIZED | Manner::LAZY) == Manner::PRESIZED;
                 let place = if is_capacity {
-                    Place::Fixture
+                    Place::Capacity
                 } else {
                     place(summary)
                 };
@@ -106,6 +106,7 @@ impl Heap<'_> {
         let result = ObjectId::from(value);
         self.make(result, step, callee.result, callee.traits);
         let is_plain = callee.traits.contains(Traits::PLAIN);
+        let is_gathered = summary.manner.contains(Manner::GATHERS);
         self.space.graph[result].traits |= summary.result - Traits::SHARED;
         self.space.graph[result].contents |= summary.result & Traits::KEPT;
         if summary.result.contains(Traits::SHARED) {
@@ -145,15 +146,16 @@ impl Heap<'_> {
                 self.space.graph.connect(edge(link));
             } else if summary.result.contains(Traits::ITEM) {
                 self.take_part(result, Link::TakenFrom, operand.into(), false);
-            } else if !is_plain {
+            } else if !is_plain && !(is_gathered && self.pipeline(operand).is_read) {
                 self.space.graph.connect(edge(Link::Holds).sure_if(false));
             }
         }
         self.suspect(result, callee.traits);
-        if summary
-            .sizes
-            .as_ref()
-            .is_some_and(|sizes| !sizes.result.is_nothing())
+        if is_gathered
+            || summary
+                .sizes
+                .as_ref()
+                .is_some_and(|sizes| !sizes.result.is_nothing())
         {
             let mut sized = result;
             if !is_plain && !summary.manner.contains(Manner::PRESIZED) {
@@ -164,9 +166,18 @@ impl Heap<'_> {
                     ..Edge::new(result, Link::Holds, sized)
                 });
             }
-            self.measure_later(sized, value, Measure::Result);
+            self.measure_later(
+                sized,
+                value,
+                if is_gathered {
+                    Measure::Gathered
+                } else {
+                    Measure::Result
+                },
+            );
         } else if !summary.copies.is_empty() {
-            self.has_sizes |= callee.result.is_primitive_array();
+            self.has_sizes |=
+                callee.result.is_primitive_array() || summary.manner.contains(Manner::DRAINS);
             self.measure_later(result, value, Measure::Copy);
         }
     }
@@ -289,6 +300,8 @@ fn route(callee: &Callee, summary: &Summary) -> Route {
 fn extent(summary: &Summary) -> Extent {
     if summary.manner.contains(Manner::EMPTIES_ALL) {
         Extent::All
+    } else if summary.manner.contains(Manner::TRIMS) {
+        Extent::Capacity
     } else if summary.manner.contains(Manner::EMPTIES_ONE) {
         Extent::One
     } else {

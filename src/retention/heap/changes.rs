@@ -60,6 +60,7 @@ pub enum Extent {
     Field,
     /// As `Field`, which may be where a callee put something.
     BulkyField,
+    Capacity,
     One,
     Some,
     All,
@@ -117,7 +118,7 @@ impl Heap<'_> {
                             place,
                             ..Edge::new(base.object, Link::Holds, object)
                         };
-                        self.store(edge.sure_if(is_sure), base, change.route);
+                        self.store(edge.sure_if(is_sure), base, &change);
                     }
                 }
                 Effect::Empty(place, extent) => {
@@ -142,13 +143,17 @@ impl Heap<'_> {
             .sort_unstable_by_key(|emptying| (emptying.object, emptying.place, emptying.at));
     }
 
-    fn store(&mut self, edge: Edge, base: Base, route: Route) {
+    fn store(&mut self, edge: Edge, base: Base, change: &Change) {
+        let route = change.route;
+        let is_plain = |object| self.space.graph[object].is_plain;
         let is_parameter = self.parameter_index(base.object).is_some();
         let is_lost = match route {
             Route::InMemory => {
                 !base.in_memory && !(is_parameter && !base.through_part && self.is_summary())
             }
-            _ => self.space.graph[base.object].is_plain && self.value(edge.to).is_some(),
+            _ => {
+                (is_plain(base.object) || is_plain(change.target)) && self.value(edge.to).is_some()
+            }
         };
         if is_lost {
             return;
@@ -162,6 +167,9 @@ impl Heap<'_> {
             }
         }
         let graph = &mut self.space.graph;
+        if graph[base.object].traits.contains(Traits::OPAQUE) {
+            graph[edge.to].reach |= Traits::SHARED;
+        }
         if route == Route::Deep && !is_parameter {
             let is_field = |field: &&Edge| {
                 field.link == Link::Holds && !field.accumulates() && !graph[field.to].is_plain
@@ -260,6 +268,8 @@ impl Heap<'_> {
                 |at| at != emptying.at && loops(at).any(|around| around.contains(emptying.at));
             let in_loop = |at| loops(at).next().is_some();
             let applies = match emptying.extent {
+                Extent::Capacity => edge.place == Place::Capacity,
+                _ if edge.place == Place::Capacity => false,
                 Extent::Field => emptying.place == edge.place,
                 Extent::One => {
                     !edge.accumulates() || !edge.at.is_some_and(in_loop) || in_loop(emptying.at)

@@ -1,11 +1,11 @@
 //! How large each object is by itself.
 
-use super::{Edge, Heap, Link, ObjectId, Standing, Without};
+use super::{Edge, Heap, Link, ObjectId, Site, Standing, Without};
 use crate::retention::flags::Traits;
 use crate::retention::keys::TypeKey;
 use crate::retention::size::{Amount, Size};
-use crate::retention::sketch::{Action, Step, ValueId};
-use crate::retention::summary::Manner;
+use crate::retention::sketch::{Action, Loop, Step, ValueId};
+use crate::retention::summary::{HazardKind, Manner};
 
 /// Where an object's own size comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,7 @@ pub enum Measure {
     /// What a callee allocates and lets go again. It belongs to no object.
     Allocation,
     Copy,
+    Gathered,
     Appended,
 }
 
@@ -48,7 +49,7 @@ impl Heap<'_> {
                 continue;
             };
             let size = self.measure(step, measure);
-            if measure != Measure::Appended {
+            if self.is_allocation(step, measure, size) {
                 self.note_allocation(step.at, value, size);
             }
             if measure == Measure::Array
@@ -72,6 +73,24 @@ impl Heap<'_> {
         }
     }
 
+    /// Whether making this is a hazard. A copy of something that merely grows with the input is
+    /// not: nearly all code that handles text would have a finding.
+    fn is_allocation(&self, step: &Step, measure: Measure, size: Size) -> bool {
+        let sizes = || self.facts.summary(step.symbol()).sizes.as_deref();
+        match measure {
+            Measure::Appended => false,
+            _ if !size.grows || size.is_proved(self.facts.threshold) => true,
+            Measure::Array | Measure::Gathered => true,
+            Measure::Result => {
+                sizes().is_some_and(|sizes| sizes.result.may_be_large(self.facts.threshold))
+            }
+            Measure::Filling => {
+                sizes().is_some_and(|sizes| sizes.filling.may_be_large(self.facts.threshold))
+            }
+            Measure::Allocation | Measure::Copy => false,
+        }
+    }
+
     fn measure(&mut self, step: &Step, measure: Measure) -> Size {
         let operands = self.sketch.operands(step);
         if measure == Measure::Array {
@@ -88,9 +107,13 @@ impl Heap<'_> {
         }
         let summary = self.facts.summary(step.symbol());
         let size = match (measure, summary.sizes.as_deref()) {
+            (Measure::Copy, _) if summary.manner.contains(Manner::DRAINS) => {
+                return self.drained(step);
+            }
             (Measure::Copy, _) => {
                 return self.copy(operands, self.facts.callee(step.symbol()).result);
             }
+            (Measure::Gathered, _) => return self.gathered(step),
             (Measure::Appended, _) => return self.append(operands),
             _ if summary.manner.contains(Manner::LAZY) && !self.is_stored_into(step) => {
                 return Size::default();
@@ -100,14 +123,7 @@ impl Heap<'_> {
             (_, sizes) => sizes.map(|sizes| sizes.allocation).unwrap_or_default(),
         };
         let threshold = self.facts.threshold;
-        size.bind(
-            |index| {
-                operands
-                    .get(index)
-                    .map_or(Amount::Unknown, |&operand| self.amount(operand))
-            },
-            threshold,
-        )
+        size.bind(|index| self.operand_amount(operands, index), threshold)
     }
 
     fn is_stored_into(&self, making: &Step) -> bool {
@@ -154,6 +170,37 @@ impl Heap<'_> {
             piece: None,
             ..all
         }
+    }
+
+    /// A buffer that others filled, or a loop of unknown length did, is taken to hold an input.
+    fn drained(&mut self, step: &Step) -> Size {
+        let (operands, carrier) = (
+            self.sketch.operands(step),
+            self.facts.callee(step.symbol()).result,
+        );
+        let size = self.copy(operands, carrier);
+        let buffer = ObjectId::from(operands.first().copied().unwrap_or(ValueId::NULL));
+        let graph = &self.space.graph;
+        let is_passed_in = self.parameter_index(buffer).is_some();
+        let writes = graph
+            .edges_from(buffer)
+            .filter(|edge| edge.accumulates() && edge.standing == Standing::Evident);
+        let loops: Vec<_> = writes
+            .filter_map(|edge| self.sketch.loops_since(graph[buffer].at, edge.at?).next())
+            .take(4)
+            .collect();
+        let reads_on =
+            |around| self.trips(around).0 == Amount::Unknown && self.has_input_in(around);
+        Size {
+            grows: size.grows || is_passed_in || loops.into_iter().any(reads_on),
+            ..size
+        }
+    }
+
+    fn has_input_in(&self, around: &Loop) -> bool {
+        let reads =
+            |site: &Site| site.hazard.kind == HazardKind::BlockingInput && around.contains(site.at);
+        self.space.sites.iter().any(reads)
     }
 
     fn append(&mut self, operands: &[ValueId]) -> Size {

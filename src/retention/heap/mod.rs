@@ -11,6 +11,7 @@ mod hazards;
 mod measure;
 mod numbers;
 mod object;
+mod pipeline;
 mod steps;
 mod summarise;
 mod teach;

@@ -14,6 +14,12 @@ impl Heap<'_> {
         self.amount_within(value, MAX_DEPTH)
     }
 
+    pub(super) fn operand_amount(&mut self, operands: &[ValueId], index: usize) -> Amount {
+        operands
+            .get(index)
+            .map_or(Amount::Unknown, |&operand| self.amount(operand))
+    }
+
     fn amount_within(&mut self, value: ValueId, depth: u8) -> Amount {
         let Some(step) = self.sketch.step(value) else {
             return match value {

@@ -120,6 +120,8 @@ pub enum Place {
     Element,
     /// As `Element`, where the reference to it takes no new room.
     Cell,
+    /// Room for elements, which only trimming gives back.
+    Capacity,
     /// Somewhere that emptying the object does not reach.
     Fixture,
 }

@@ -211,8 +211,8 @@ impl Heap<'_> {
         let threshold = self.facts.threshold;
         let is_for_all_callers = |site: &&Site| {
             site.hazard.kind != HazardKind::Allocation
-                || !site.size.is_scaled()
-                || site.size.is_large(threshold)
+                || site.size.is_nothing()
+                || site.size.is_proved(threshold)
         };
         summary.hazard = Hazard::worst(
             self.space

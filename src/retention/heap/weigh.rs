@@ -12,8 +12,8 @@ const MAX_DEPTH: usize = 32;
 pub const NESTED_WEIGHINGS: usize = 2;
 /// Weighing an object takes as long as following this many edges.
 const WORK_PER_OBJECT: usize = 16;
-const REFERENCE_BYTES: f64 = 4.0;
-const SMALLEST_OBJECT_BYTES: f64 = 16.0;
+pub const REFERENCE_BYTES: f64 = 4.0;
+pub const SMALLEST_OBJECT_BYTES: f64 = 16.0;
 
 /// What does not count towards a weight, because it stays alive anyway.
 #[derive(Clone, Copy, Debug)]
@@ -273,7 +273,7 @@ impl Heap<'_> {
 }
 
 /// It is left out beside a substantial size, so that that stays a round figure.
-fn overhead(bytes: f64, beside: Size) -> Size {
+pub fn overhead(bytes: f64, beside: Size) -> Size {
     let bytes = if beside.is_substantial() { 0.0 } else { bytes };
     Size::of(Amount::Constant(bytes), TypeKey::REFERENCE)
 }

@@ -1,0 +1,212 @@
+//! Holds lint and rewrite to the JVM's verdicts on `corpus/cases`, whichever compiler built them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::findings;
+use crate::support::*;
+
+/// By `Class.method`: `held`, `freed` or `broken: ...`.
+type Verdicts = BTreeMap<String, String>;
+
+fn parse(lines: &str) -> Verdicts {
+    let pairs = lines.lines().map(|line| line.split_once(' ').unwrap());
+    pairs
+        .map(|(case, verdict)| (case.into(), verdict.into()))
+        .collect()
+}
+
+/// The recorded verdicts on the cases whose class name has, or has not, such an ending.
+fn recorded(is_wanted: impl Fn(&str) -> bool) -> Verdicts {
+    let mut verdicts = parse(&fs::read_to_string(repository("corpus/cases/expected.txt")).unwrap());
+    verdicts.retain(|case, _| is_wanted(class_of(case)));
+    assert!(!verdicts.is_empty());
+    verdicts
+}
+
+fn is_java(class: &str) -> bool {
+    !class.ends_with("Kotlin") && !class.ends_with("Scala")
+}
+
+fn class_of(case: &str) -> &str {
+    case.split('.').next().unwrap()
+}
+
+fn is_pinned(case: &str) -> bool {
+    case.starts_with("Pinned")
+}
+
+/// A case's helpers and lambdas are named after it: `case$callee`, `lambda$case$0`.
+fn case_of(finding: &Value) -> String {
+    let stem = |key: &str| {
+        finding[key]
+            .as_str()
+            .unwrap()
+            .trim_start_matches("lambda$")
+            .split('$')
+            .next()
+            .unwrap()
+    };
+    format!("{}.{}", stem("class"), stem("method"))
+}
+
+struct Corpus {
+    scratch: Scratch,
+    harness: PathBuf,
+    classes: PathBuf,
+    before: Verdicts,
+}
+
+impl Corpus {
+    fn compiled(compile: impl FnOnce(&Path, &Path)) -> Self {
+        let scratch = Scratch::new();
+        let classes = scratch.join("classes");
+        compile(&repository("corpus/cases/java"), &classes);
+        Self {
+            scratch,
+            harness: classes.clone(),
+            classes,
+            before: recorded(is_java),
+        }
+    }
+
+    fn prebuilt(language: &str) -> Self {
+        let scratch = Scratch::new();
+        let harness = scratch.join("harness");
+        javac(repository("corpus/cases/java/Harness.java"), &harness, &[]);
+        let classes = repository(&format!("corpus/cases/{}.jar", language.to_lowercase()));
+        Self {
+            scratch,
+            harness,
+            classes,
+            before: recorded(|class| class.ends_with(language)),
+        }
+    }
+
+    fn judge(&self, classes: &Path) -> Verdicts {
+        let names: BTreeSet<_> = self.before.keys().map(|case| class_of(case)).collect();
+        let mut harness = java();
+        harness
+            .args(["-Xint", "-Xmx72m", "-Xmn4m", "-XX:+UseSerialGC", "-cp"])
+            .arg(&self.harness)
+            .arg("Harness");
+        parse(
+            &harness
+                .arg(classpath([classes, &input("lib/scala-library.jar")]))
+                .args(names)
+                .succeed()
+                .stdout,
+        )
+    }
+
+    fn reported(&self, classes: &Path) -> BTreeSet<String> {
+        let findings = findings(&mut self.scratch.slotwise(), classes);
+        let pinned = findings
+            .iter()
+            .filter(|finding| finding["rule"].as_str().unwrap().starts_with("pinned-"));
+        pinned
+            .inspect(|finding| assert_eq!(finding["fix"]["by_rewrite"], true))
+            .map(case_of)
+            .collect()
+    }
+
+    fn check_recorded_verdicts(&self) {
+        assert_same(&self.judge(&self.classes), &self.before);
+    }
+
+    fn check_lint(&self) {
+        let pinned: BTreeSet<_> = self
+            .before
+            .keys()
+            .filter(|case| is_pinned(case))
+            .cloned()
+            .collect();
+        let reported = self.reported(&self.classes);
+        let wrong: Vec<_> = pinned.symmetric_difference(&reported).collect();
+        assert!(wrong.is_empty(), "missed, or falsely reported: {wrong:?}");
+    }
+
+    fn check_rewrite(&self, flags: &[&str]) {
+        let rewritten = self
+            .scratch
+            .join("rewritten")
+            .with_extension(self.classes.extension().unwrap_or_default());
+        self.scratch
+            .slotwise()
+            .arg("rewrite")
+            .arg(&self.classes)
+            .arg("-o")
+            .arg(&rewritten)
+            .args(flags)
+            .succeed();
+        let mut expected = self.before.clone();
+        expected
+            .iter_mut()
+            .filter(|(case, _)| is_pinned(case))
+            .for_each(|(_, verdict)| *verdict = "freed".into());
+        assert_same(&self.judge(&rewritten), &expected);
+        assert_eq!(self.reported(&rewritten), BTreeSet::new());
+        self.scratch
+            .slotwise()
+            .args(["rewrite", "--check"])
+            .arg(&rewritten)
+            .args(flags)
+            .succeed();
+    }
+}
+
+#[track_caller]
+fn assert_same(found: &Verdicts, expected: &Verdicts) {
+    let wrong: Vec<_> = found
+        .iter()
+        .filter(|&(case, verdict)| expected.get(case) != Some(verdict))
+        .collect();
+    assert!(wrong.is_empty(), "the JVM says otherwise: {wrong:#?}");
+    assert_eq!(found.len(), expected.len());
+}
+
+#[test]
+fn each_kind_of_case_has_the_verdict_that_its_name_promises() {
+    for (case, verdict) in recorded(|_| true) {
+        let holds = is_pinned(&case) || case.starts_with("Needed");
+        assert_eq!(verdict, if holds { "held" } else { "freed" }, "{case}");
+    }
+}
+
+#[test]
+fn javac_with_debug_information() {
+    let corpus = Corpus::compiled(|sources, classes| javac(sources, classes, &["-g"]));
+    corpus.check_recorded_verdicts();
+    corpus.check_lint();
+    corpus.check_rewrite(&[]);
+}
+
+/// The code is the same as with `-g`, so this takes the other mode of the rewriter.
+#[test]
+fn javac_without_debug_information() {
+    let corpus = Corpus::compiled(|sources, classes| javac(sources, classes, &["-g:none"]));
+    corpus.check_lint();
+    corpus.check_rewrite(&["--reuse-params"]);
+}
+
+/// Without `-preserveAllLocals`, ecj itself drops the variables that nothing reads.
+#[test]
+fn eclipse_compiler() {
+    let corpus =
+        Corpus::compiled(|sources, classes| ecj(sources, classes, &["-g", "-preserveAllLocals"]));
+    corpus.check_recorded_verdicts();
+    corpus.check_lint();
+    corpus.check_rewrite(&[]);
+}
+
+#[test]
+fn kotlin_and_scala() {
+    for corpus in ["Kotlin", "Scala"].map(Corpus::prebuilt) {
+        corpus.check_recorded_verdicts();
+        corpus.check_lint();
+        corpus.check_rewrite(&[]);
+    }
+}

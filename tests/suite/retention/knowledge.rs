@@ -1,0 +1,137 @@
+//! Where slotwise's knowledge of callees comes from: the inputs, the classpath and the tables.
+
+use std::fmt::Write;
+use std::fs;
+
+use super::{findings, lint, outline};
+use crate::support::*;
+
+const LIBRARY: &str = "
+    package lib;
+    public class Broker {
+        public static byte[] fetch() { return new byte[4 << 20]; }
+        public static void await() throws Exception { byte[] own = fetch(); Thread.sleep(own.length); }
+        public static void audit(byte[] data) {}
+        public static class Lease { public final byte[] memory = fetch(); }
+    }";
+
+const APPLICATION: &str = "
+    class App {
+        static void run() throws Exception { byte[] data = lib.Broker.fetch(); lib.Broker.audit(data); lib.Broker.await(); }
+        static void lease() throws Exception { Object lease = new lib.Broker.Lease(); Thread.sleep(1); }
+    }";
+
+#[test]
+fn the_classpath_and_the_tables_tell_what_other_code_does() {
+    let scratch = Scratch::new();
+    let classes = scratch.compile(&[("lib/Broker.java", LIBRARY), ("App.java", APPLICATION)]);
+    fs::create_dir(scratch.join("library")).unwrap();
+    fs::rename(classes.join("lib"), scratch.join("library/lib")).unwrap();
+    let with = |config: &str| {
+        scratch.write("slotwise.toml", config);
+        outline(&findings(&mut scratch.slotwise(), &classes))
+    };
+    let (lease, run) = (
+        "lease pinned-after-last-use error lease",
+        "run pinned-after-last-use error data",
+    );
+    assert_eq!(with(""), [""; 0]);
+    assert_eq!(with("classpath = ['library']"), [lease, run]);
+    assert_eq!(
+        with("classpath = ['library']\ntables.keep-alive = ['lib.Broker$Lease']"),
+        [run]
+    );
+    assert_eq!(
+        with("classpath = ['library']\ntables.observes = ['lib.Broker#audit([B)']"),
+        [lease]
+    );
+
+    let tables = "[tables]\nwaits = ['lib.Broker#await']\nreads-all = ['lib.Broker#fetch']\n";
+    assert_eq!(
+        with(tables),
+        [""; 0],
+        "`audit` is unknown, and may keep the array"
+    );
+    assert_eq!(
+        with(&format!("{tables}inspects = ['lib.Broker#audit']")),
+        ["run pinned-after-last-use warning data"]
+    );
+}
+
+#[test]
+fn a_table_entry_that_can_match_nothing_is_an_error_at_its_line() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "slotwise.toml",
+        "[tables]\nwaits = [\n  'lib.Broker.await()',\n]",
+    );
+    let outcome = scratch
+        .slotwise()
+        .arg("lint")
+        .arg(repository("corpus/demo.jar"))
+        .run()
+        .exits(2);
+    assert!(
+        outcome.stderr.contains("slotwise.toml:")
+            && outcome.stderr.contains("com.acme.Broker#await"),
+        "{outcome}"
+    );
+}
+
+#[test]
+fn sizes_and_waits_are_followed_through_long_chains_of_calls() {
+    const LINKS: usize = 2000;
+    let mut body =
+        String::from("static void run() throws Exception { byte[] data = make0(); wait0(); }\n");
+    for link in 0..LINKS {
+        let next = link + 1;
+        writeln!(
+            body,
+            "static byte[] make{link}() {{ return make{next}(); }}"
+        )
+        .unwrap();
+        writeln!(
+            body,
+            "static void wait{link}() throws Exception {{ wait{next}(); }}"
+        )
+        .unwrap();
+    }
+    writeln!(
+        body,
+        "static byte[] make{LINKS}() {{ return new byte[1 << 20]; }}"
+    )
+    .unwrap();
+    writeln!(
+        body,
+        "static void wait{LINKS}() throws Exception {{ Thread.sleep(1); }}"
+    )
+    .unwrap();
+    assert_eq!(
+        outline(&lint(&body, "")),
+        ["run pinned-after-last-use error data"]
+    );
+}
+
+#[test]
+fn recursion_does_not_inflate_a_small_size() {
+    let body = "
+        T left, right;
+        final byte[] payload = new byte[4096];
+        static T tree(int depth) { T node = new T(); if (depth > 0) { node.left = tree(depth - 1); node.right = tree(depth - 1); } return node; }
+        static void run() throws Exception { T root = tree(2); Thread.sleep(1); }";
+    assert_eq!(outline(&lint(body, "")), [""; 0]);
+}
+
+#[test]
+fn the_findings_do_not_depend_on_the_number_of_threads() {
+    let everything = |jobs: &str| {
+        let mut audit = slotwise();
+        audit
+            .args(["audit", "--format", "json", "--jobs", jobs])
+            .arg(input("jars/ecj.jar"));
+        audit.run().json()["findings"].clone()
+    };
+    let alone = everything("1");
+    assert!(alone.as_array().unwrap().len() > 10);
+    assert_eq!(alone, everything("5"));
+}
