@@ -44,7 +44,9 @@ impl MethodRewriter<'_, '_, '_> {
         let mut rounds = 1;
         loop {
             let mut code = Code::decode(&attribute, pool)?;
-            if rounds < MAX_ROUNDS && (code.max_locals > original.parameter_slots || released > 0) {
+            if rounds < MAX_ROUNDS
+                && (code.max_locals > original.parameter_slots || self.may_release)
+            {
                 let flow = Flow::of(code, self.method)?;
                 if let Ok(Some((better, more))) = self.round(&flow, None) {
                     (attribute, released) = (better, released + more);

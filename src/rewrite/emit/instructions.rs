@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Edits, Positions};
+use super::{Edits, Positions, pairs};
 use crate::classfile::{Code, Handler, Insn, InsnId, Kind, Op, Shuffle, Slot, Unencodable, opcode};
 use crate::flow::{BlockId, Cfg, VarId, stack_depths};
 use crate::rewrite::passes::operands;
@@ -50,18 +50,22 @@ pub(super) fn emit(edits: &Edits) -> Result<(Code<'static>, Positions), Skip> {
         ..Code::default()
     };
     code.retarget(|target| positions.start(target));
-    code.max_stack = max_stack(&code, old.max_stack)?;
-    Ok((code, positions))
-}
-
-/// Unreachable code is verified too, and has no more on its stack than it had.
-fn max_stack(code: &Code, before: u16) -> Result<u16, Skip> {
-    let depths = stack_depths(code, &Cfg::new(code)?);
-    Ok(depths
+    let cfg = Cfg::new(&code)?;
+    // Unreachable code is verified too, and has no more on its stack than it had.
+    let depths = stack_depths(&code, &cfg)
         .into_iter()
-        .map(|depth| depth.unwrap_or(before))
-        .max()
-        .unwrap_or(0))
+        .map(|depth| depth.unwrap_or(old.max_stack));
+    code.max_stack = depths.max().unwrap_or(0);
+    let Edits { subject, plan, .. } = edits;
+    if subject.reserved == subject.flow.parameter_slots
+        && !plan.residents.is_empty()
+        && pairs::are_ever_parted(&code, &cfg)
+    {
+        return Err(Skip::Unusual(
+            "Byte Buddy could not follow its operand stack",
+        ));
+    }
+    Ok((code, positions))
 }
 
 struct Emitter<'e> {

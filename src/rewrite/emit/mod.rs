@@ -3,6 +3,7 @@
 mod frames;
 mod instructions;
 mod lines;
+mod pairs;
 mod visibility;
 
 use std::cell::LazyCell;
