@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::options::Analysis;
 use super::{Console, Outcome, Status};
 use crate::archive::{ClassId, Inputs};
 use crate::inspect::{Inspector, MethodView, Selector};
-use crate::intake::Problem;
+use crate::intake::{Intake, Problem};
 use crate::report::{inspect as report, json};
 
 #[derive(clap::Args)]
+#[command(mut_group("Analysis", |group| group.requires("rewritten")))]
 pub(super) struct Args {
     /// A class file, an archive, or a folder of either
     path: PathBuf,
@@ -19,17 +21,30 @@ pub(super) struct Args {
     #[arg(value_name = "CLASS[#METHOD]")]
     selector: Option<Selector>,
 
-    /// How to print the result
+    #[command(flatten)]
+    view: View,
+
+    /// Show the classes as `slotwise rewrite` would leave them, given the options under Analysis
+    #[arg(long)]
+    rewritten: bool,
+
+    /// Let variables take the slots of dead parameters, in the minimum and in the rewrite
+    #[arg(long)]
+    reuse_params: bool,
+
+    #[command(flatten)]
+    analysis: Analysis,
+}
+
+#[derive(clap::Args)]
+struct View {
+    /// The form of the result
     #[arg(long, default_value = "human")]
     format: Format,
 
     /// Rank only this many methods
     #[arg(long, value_name = "N")]
     top: Option<usize>,
-
-    /// Let variables take the slots of dead parameters, in the minimum and in the rewrite
-    #[arg(long)]
-    reuse_params: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -43,45 +58,55 @@ enum Format {
 }
 
 pub(super) fn run(args: Args, console: &Console) -> Outcome {
-    let inputs = Inputs::open(&[&args.path]);
-    let mut problems: Vec<_> = inputs.problems().iter().map(Problem::from).collect();
-    problems.iter().for_each(|problem| console.error(problem));
+    let mut config = args.analysis.load(console)?;
+    config.rewrite.reuse_params |= args.reuse_params;
+    // Only a rewrite needs to know the classes around the one that is asked for.
+    let paths = [&args.path];
+    let intake = (args.rewritten).then(|| Intake::read(&paths, &config, "shown unchanged"));
+    let inputs = match &intake {
+        Some(intake) => &intake.inputs,
+        None => &Inputs::open(&paths),
+    };
+    let unopened: Vec<_> = inputs.problems().iter().map(Problem::from).collect();
+    console.tell(&[], &unopened);
     if inputs.is_empty() {
+        if unopened.is_empty() {
+            console.error(&Problem::new(args.path.display(), "no classes found; build the project first"));
+        }
         return Ok(Status::Incomplete);
     }
+
     let inspector = Inspector {
-        inputs: &inputs,
-        reuse_params: args.reuse_params,
-        rewriter: None,
+        inputs,
+        reuse_params: config.rewrite.reuse_params,
+        rewrite: intake.as_ref().map(|intake| (intake, &config)),
     };
-    let selector = args.selector.clone().unwrap_or_default();
-    let classes = selector.classes(&inputs)?;
-    let more = if selector.names_method() || args.format == Format::Dot {
-        if args.selector.is_none() && classes.len() > 1 {
-            return Err(
-                "a graph is of a class or a method; name one, as in 'com.acme.Job#run'".into(),
-            );
-        }
-        show_methods(&args, &inspector, &selector, &classes, console)?
+    let is_graph = args.view.format == Format::Dot;
+    if is_graph && args.selector.is_none() && inputs.len() > 1 {
+        return Err("a graph is of a class or a method; name one, as in 'com.acme.Job#run'".into());
+    }
+    let selector = args.selector.unwrap_or_default();
+    let classes = selector.classes(inputs)?;
+    let unread = if selector.names_method() || is_graph {
+        show_methods(&args.view, &inspector, &selector, &classes, console)?
     } else {
-        show_ranking(&args, &inspector, &classes, console)?
+        show_ranking(&args.view, &inspector, &classes, console)?
     };
-    more.iter().for_each(|problem| console.error(problem));
-    problems.extend(more);
-    Ok(Status::of(&problems, false))
+    console.tell(&[], &unread);
+    Ok(Status::of(&[unopened, unread].concat(), false))
 }
 
 type Problems = Result<Vec<Problem>, Box<dyn std::error::Error>>;
 
 fn show_ranking(
-    args: &Args,
+    view: &View,
     inspector: &Inspector,
     classes: &[ClassId],
     console: &Console,
 ) -> Problems {
     let (mut ranking, problems) = inspector.rank(classes);
-    ranking.methods.truncate(args.top.unwrap_or(usize::MAX));
-    console.print(|out| match args.format {
+    ranking.methods.truncate(view.top.unwrap_or(usize::MAX));
+    console.print(|out| match view.format {
         Format::Json => json::write_value(out, &ranking),
         _ if problems.len() == classes.len() => Ok(()),
         _ => report::human::ranking(out, &ranking),
@@ -90,7 +115,7 @@ fn show_ranking(
 }
 
 fn show_methods(
-    args: &Args,
+    view: &View,
     inspector: &Inspector,
     selector: &Selector,
     classes: &[ClassId],
@@ -111,7 +136,7 @@ fn show_methods(
     if methods.is_empty() && problems.is_empty() && selector.names_method() {
         return Err(selector.missing_method(inspector.inputs, classes).into());
     }
-    console.print(|out| match args.format {
+    console.print(|out| match view.format {
         Format::Human => report::human::methods(out, &methods, console.color),
         Format::Json => json::write_value(out, &Report { methods: &methods }),
         Format::Dot => report::dot::write(out, &methods),

@@ -16,19 +16,17 @@ use rayon::prelude::*;
 
 use crate::archive::{Buffers, ClassId, Inputs};
 use crate::classfile::{ClassFile, Malformed, Member};
+use crate::config::Config;
 use crate::flow::Flow;
-use crate::intake::Problem;
-
-/// Gives a class's bytes after a rewrite, if that changes them.
-pub type Rewriter<'a> =
-    &'a (dyn Fn(ClassId, &ClassFile) -> Result<Option<Vec<u8>>, Malformed> + Sync);
+use crate::intake::{Intake, Problem};
+use crate::rewrite::rewrite_class;
 
 pub struct Inspector<'a> {
     pub inputs: &'a Inputs,
     /// Whether a frame's minimum lets variables take the slots of dead parameters.
     pub reuse_params: bool,
-    /// If given, classes are shown as it leaves them.
-    pub rewriter: Option<Rewriter<'a>>,
+    /// If given, classes are shown as a rewrite would leave them. It must be of the same inputs.
+    pub rewrite: Option<(&'a Intake, &'a Config)>,
 }
 
 impl Inspector<'_> {
@@ -90,16 +88,12 @@ impl Inspector<'_> {
         let input = || self.inputs.location(id).to_string();
         let run = || {
             let class = ClassFile::parse(bytes)?;
-            match self
-                .rewriter
-                .map(|rewrite| rewrite(id, &class))
-                .transpose()?
-                .flatten()
-            {
+            let rewrite = |(intake, config)| rewrite_class(&class, intake, config);
+            match self.rewrite.map(rewrite).transpose()?.and_then(|it| it.bytes) {
                 Some(rewritten) => look(&ClassFile::parse(&rewritten)?, &input),
                 None => look(&class, &input),
             }
         };
-        run().map_err(|malformed| Problem::new(input(), malformed))
+        run().map_err(|malformed| Problem::malformed(input(), None, malformed))
     }
 }

@@ -104,7 +104,9 @@ public class Parked {
         use(absent, 0);
     }
 
+    /** The dead string shows that the frame is interpreted, so `dead` is still there, and not null. */
     public static void nullToldApartByUse() throws Exception {
+        String witness = "interpreted";
         byte[] dead = load(2), live = load(0);
         sink += dead.length;
         park();
@@ -126,6 +128,33 @@ public class Parked {
     public static void sameCallTwiceOnOneLine() throws Exception {
         byte[] data = load(2);
         park(); use(data); park();
+    }
+
+    public static void twoThreads() throws Exception {
+        Thread other = new Thread(Parked::twoThreads$work, "helper");
+        other.setDaemon(true);
+        other.start();
+        while (other.getState() != Thread.State.WAITING) Thread.yield();
+        twoThreads$work();
+    }
+
+    static void twoThreads$work() {
+        byte[] scratch = load(1);
+        use(scratch);
+        try { park(); } catch (InterruptedException e) { throw new IllegalStateException(e); }
+    }
+
+    public static void inAnInitialiser() throws Exception {
+        byte[] data = load(1);
+        use(data);
+        sink += Slow.VALUE;
+    }
+
+    static final class Slow {
+        static final int VALUE;
+        static {
+            try { VALUE = park(); } catch (InterruptedException e) { throw new IllegalStateException(e); }
+        }
     }
 
     public static void main(String[] args) throws InterruptedException, IOException {
