@@ -53,11 +53,17 @@ mod suppress;
 mod text;
 
 pub use archive::Destination;
+pub use audit::{
+    Audit, Entry as AuditEntry, Heap, Holder, HolderKind, Measure, Options as AuditOptions,
+    RecursiveMethod, audit,
+};
 pub use config::{
     Config, FailOn, FileError, InvalidPattern, Level, Pattern, RewriteOptions, RulePattern,
     Suppression,
 };
 pub use finding::{Finding, Fix, Mark, Role, Rule, Severity, UnknownRule};
+pub use heapdump::DumpError;
+pub use inspect::Totals as FrameTotals;
 pub use intake::Problem;
 pub use lint::{Lint, Located, Summary, lint};
 pub use rewrite::{Account, ClassAccount, FrameSize, MethodAccount, Outcome, Totals, rewrite};

@@ -24,6 +24,7 @@ use crate::retention::Scope;
 
 /// What an audit takes beyond the [`Config`] that it shares with lint.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// An HPROF dump, plain or gzipped, of a program that ran these classes.
     pub heap_dump: Option<PathBuf>,
@@ -32,10 +33,14 @@ pub struct Options {
     /// Whether a slot that holds a reference on any path counts as a root.
     pub any_path: bool,
     /// Whether to work out each finding's [`Timeline`].
-    pub timelines: bool,
+    pub(crate) timelines: bool,
 }
 
-/// Audits class files, archives, and folders of either. Only an unusable dump stops it.
+/// Audits class files, archives, and folders of either.
+///
+/// # Errors
+///
+/// Only if the heap dump cannot be read. Other input that cannot is listed in [`Audit::problems`].
 pub fn audit(
     paths: &[impl AsRef<Path>],
     config: &Config,

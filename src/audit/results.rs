@@ -8,27 +8,35 @@ use crate::inspect::Totals;
 use crate::intake::Problem;
 use crate::lint::{Located, Summary};
 
+/// The result of [`audit`](crate::audit()). Its order depends on the input alone.
+#[non_exhaustive]
 pub struct Audit {
     /// What a dump shows to be large comes first; the rest is by severity, then size.
     pub findings: Vec<Entry>,
+    /// Where the memory is, if a heap dump was given.
     pub heap: Option<Heap>,
+    /// Sums over the frames of all selected methods.
     pub frames: Totals,
     /// The soonest to overflow comes first.
     pub recursion: Vec<RecursiveMethod>,
-    pub threshold: u64,
-    pub xss: u64,
-    pub xmx: Option<u64>,
+    pub(crate) threshold: u64,
+    pub(crate) xss: u64,
+    pub(crate) xmx: Option<u64>,
+    /// What could not be audited, and the classes that do not match the dump.
     pub problems: Vec<Problem>,
+    /// Things to know that need no action.
     pub notices: Vec<String>,
+    /// The same totals as lint's.
     pub summary: Summary,
 }
 
 impl Audit {
     /// None unless both sizes are known.
-    pub fn share_of_xmx(&self, bytes: Option<u64>) -> Option<f64> {
+    pub(crate) fn share_of_xmx(&self, bytes: Option<u64>) -> Option<f64> {
         Some(bytes? as f64 / self.xmx? as f64)
     }
 
+    /// Whether a finding is severe enough to fail a build.
     pub fn fails(&self, fail_on: FailOn) -> bool {
         let mut severities = self
             .findings
@@ -38,11 +46,14 @@ impl Audit {
     }
 }
 
+/// A finding of an audit.
+#[non_exhaustive]
 pub struct Entry {
+    /// The finding, as lint gives it.
     pub located: Located,
     /// Given if the finding's `bytes` come from a heap dump.
     pub measure: Option<Measure>,
-    pub timeline: Option<Timeline>,
+    pub(crate) timeline: Option<Timeline>,
 }
 
 impl Entry {
@@ -55,7 +66,9 @@ impl Entry {
     }
 }
 
+/// What a heap dump adds to a finding.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Measure {
     /// The threads in which the variable is a dead root at that line.
     pub threads: Vec<String>,
@@ -67,14 +80,19 @@ pub struct Measure {
 
 /// A method on a cycle of calls. Depths count rounds of that cycle in the interpreter.
 #[derive(Serialize)]
+#[non_exhaustive]
 pub struct RecursiveMethod {
+    /// The dotted binary name of the class.
     pub class: String,
+    /// The method's name.
     pub method: String,
+    /// The method's descriptor.
     pub descriptor: String,
     /// The other methods of the shortest cycle.
     pub through: Vec<String>,
     /// The stack that one round takes.
     pub frame_bytes: u64,
+    /// The rounds that the configured stack has room for.
     pub depth: u64,
     /// With the fewest slots in the frames of this class.
     pub depth_after: u64,

@@ -71,7 +71,10 @@ pub(super) fn run(args: Args, console: &Console) -> Outcome {
     console.tell(&[], &unopened);
     if inputs.is_empty() {
         if unopened.is_empty() {
-            console.error(&Problem::new(args.path.display(), "no classes found; build the project first"));
+            console.error(&Problem::new(
+                args.path.display(),
+                "no classes found; build the project first",
+            ));
         }
         return Ok(Status::Incomplete);
     }

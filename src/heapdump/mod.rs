@@ -14,12 +14,12 @@ mod stream;
 mod thread_names;
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use classes::{Classes, TypeId};
-pub use graph::{Graph, Marking, ObjectId, Retained};
+pub use graph::{Graph, ObjectId, Retained};
 
 use catalog::Catalog;
 
@@ -77,6 +77,7 @@ pub struct StaticField {
     pub object: ObjectId,
 }
 
+/// A heap dump that is missing, truncated, damaged, or no heap dump.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {fault}", path.display())]
 pub struct DumpError {
@@ -123,8 +124,9 @@ impl HeapDump {
 }
 
 /// The fuzzer's way in: reads `bytes` as a dump and measures what each of its frames retains.
+#[cfg(any(test, fuzzing))]
 pub fn measure_frames(bytes: &[u8]) -> Result<Vec<u64>, Fault> {
-    let dump = HeapDump::read(&mut Cursor::new(bytes))?;
+    let dump = HeapDump::read(&mut io::Cursor::new(bytes))?;
     let mut marking = dump.graph.marking();
     marking.claim(dump.statics.iter().map(|field| field.object));
     let frames = dump.threads.iter().flat_map(|thread| &thread.frames);

@@ -89,7 +89,12 @@ impl Inspector<'_> {
         let run = || {
             let class = ClassFile::parse(bytes)?;
             let rewrite = |(intake, config)| rewrite_class(&class, intake, config);
-            match self.rewrite.map(rewrite).transpose()?.and_then(|it| it.bytes) {
+            match self
+                .rewrite
+                .map(rewrite)
+                .transpose()?
+                .and_then(|it| it.bytes)
+            {
                 Some(rewritten) => look(&ClassFile::parse(&rewritten)?, &input),
                 None => look(&class, &input),
             }

@@ -22,7 +22,10 @@ fn assert_refused(bytes: &[u8], cause: &str) {
     let scratch = Scratch::new();
     let dump = scratch.write("heap.hprof", bytes);
     let outcome = audit_with(&repository("corpus/demo.jar"), &dump, &[]).exits(2);
-    assert!(outcome.stderr.contains("heap.hprof: ") && outcome.stderr.contains(cause), "{outcome}");
+    assert!(
+        outcome.stderr.contains("heap.hprof: ") && outcome.stderr.contains(cause),
+        "{outcome}"
+    );
     assert_eq!(outcome.stdout, "");
 }
 
@@ -34,7 +37,10 @@ fn a_running_frame_in_a_dump_with_short_identifiers_is_read() {
     let report = audit_with(&classes, &dump, &[]).exits(1).json();
     assert_eq!(culprits(&report)[0]["variable"], "data");
 
-    for (method, line, why) in [("walk", 2, "is missing"), ("run", 9, "has no code at line 9")] {
+    for (method, line, why) in [
+        ("walk", 2, "is missing"),
+        ("run", 9, "has no code at line 9"),
+    ] {
         let dump = scratch.write("heap.hprof", one_frame("Hold", method, "([B)V", line, 8));
         let outcome = audit_with(&classes, &dump, &[]).exits(2);
         assert!(outcome.stderr.contains(why), "{outcome}");
@@ -45,7 +51,10 @@ fn a_running_frame_in_a_dump_with_short_identifiers_is_read() {
 fn a_dump_cut_anywhere_is_called_truncated() {
     let dump = one_frame("Hold", "run", "([B)V", 2, 8);
     // The last cut falls between two records.
-    for length in (0..dump.len()).step_by(7).chain([dump.len() - 1, dump.len() - 9]) {
+    for length in (0..dump.len())
+        .step_by(7)
+        .chain([dump.len() - 1, dump.len() - 9])
+    {
         assert_refused(&dump[..length], "truncated");
     }
     let (first, second) = dump.split_at(100);

@@ -20,19 +20,34 @@ pub fn tool(name: &str) -> Command {
 pub fn of_blocked(classes: &Path, java_args: &[&str], jcmd_args: &[&str]) -> PathBuf {
     let dump = classes.with_file_name("blocked.hprof");
     let mut java = tool("java");
-    java.args(["-XX:TieredStopAtLevel=1", "-cp"]).arg(classes).args(java_args);
+    java.args(["-XX:TieredStopAtLevel=1", "-cp"])
+        .arg(classes)
+        .args(java_args);
     // The program ends when its input closes, also if this thread panics.
-    let mut jvm = java.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut jvm = java
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut output = BufReader::new(jvm.stdout.take().unwrap()).lines();
-    assert!(output.any(|line| line.unwrap() == "ready"), "{java:?} failed");
+    assert!(
+        output.any(|line| line.unwrap() == "ready"),
+        "{java:?} failed"
+    );
     let mut jcmd = tool("jcmd");
-    jcmd.args([&jvm.id().to_string(), "GC.heap_dump"]).args(jcmd_args).arg(&dump).succeed();
+    jcmd.args([&jvm.id().to_string(), "GC.heap_dump"])
+        .args(jcmd_args)
+        .arg(&dump)
+        .succeed();
     assert!(jvm.wait().unwrap().success());
     dump
 }
 
 pub fn audit_with(classes: &Path, dump: &Path, flags: &[&str]) -> Outcome {
-    audit(classes, &[&["--heap-dump", dump.to_str().unwrap()], flags].concat())
+    audit(
+        classes,
+        &[&["--heap-dump", dump.to_str().unwrap()], flags].concat(),
+    )
 }
 
 /// The findings that a dump shows to hold a megabyte or more.

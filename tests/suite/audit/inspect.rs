@@ -27,7 +27,10 @@ public abstract class Job {
 static JAR: LazyLock<PathBuf> = LazyLock::new(|| {
     let scratch = Scratch::new();
     let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("inspect.jar");
-    jar(scratch.compile(&[("Job.java", JOB)]), scratch.join("job.jar"));
+    jar(
+        scratch.compile(&[("Job.java", JOB)]),
+        scratch.join("job.jar"),
+    );
     // Renamed into place, since test runners may give each test a process of its own.
     let copy = path.with_extension(std::process::id().to_string());
     std::fs::copy(scratch.join("job.jar"), &copy).unwrap();
@@ -40,7 +43,13 @@ fn inspect(args: &[&str]) -> Outcome {
 }
 
 fn methods(args: &[&str]) -> Vec<Value> {
-    list(&inspect(&[args, &["--format", "json"]].concat()).exits(0).json(), "methods").to_vec()
+    list(
+        &inspect(&[args, &["--format", "json"]].concat())
+            .exits(0)
+            .json(),
+        "methods",
+    )
+    .to_vec()
 }
 
 /// The slots before the call of `Thread.sleep`.
@@ -60,7 +69,10 @@ fn methods_are_ranked_by_waste() {
     assert_eq!(methods(&["com.acme.Job$Step"]).len(), 1);
     assert_eq!(methods(&["--top", "2"]), ranked[..2]);
     let text = inspect(&["com/acme/Job"]).exits(0).stdout;
-    assert!(text.contains("Job#inC()V (native)") && text.contains("Job#later()V (abstract)"), "{text}");
+    assert!(
+        text.contains("Job#inC()V (native)") && text.contains("Job#later()V (abstract)"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -78,15 +90,28 @@ fn the_rewritten_view_is_that_of_the_rewritten_jar() {
     assert_ne!(at_sleep(&foreseen), at_sleep(&methods(&[name])[0]));
 
     let scratch = Scratch::new();
-    scratch.slotwise().arg("rewrite").arg(&*JAR).args(["-o", "out.jar"]).succeed();
-    let written = scratch.slotwise().args(["inspect", "out.jar", name, "--format", "json"]).succeed().json();
+    scratch
+        .slotwise()
+        .arg("rewrite")
+        .arg(&*JAR)
+        .args(["-o", "out.jar"])
+        .succeed();
+    let written = scratch
+        .slotwise()
+        .args(["inspect", "out.jar", name, "--format", "json"])
+        .succeed()
+        .json();
     foreseen["input"] = written["methods"][0]["input"].clone();
     assert_eq!(foreseen, written["methods"][0]);
 }
 
 #[test]
 fn the_graph_has_every_kind_of_edge() {
-    insta::assert_snapshot!(inspect(&["com.acme.Job#run(J)V", "--format", "dot"]).exits(0).stdout);
+    insta::assert_snapshot!(
+        inspect(&["com.acme.Job#run(J)V", "--format", "dot"])
+            .exits(0)
+            .stdout
+    );
     inspect(&["--format", "dot"]).exits(2);
 }
 
@@ -101,19 +126,31 @@ fn a_miss_suggests_near_names() {
         ("com.acme.Job#run(J)I", "run(J)V"),
     ] {
         let outcome = inspect(&[asked]).exits(2);
-        assert!(outcome.stderr.contains(&format!("did you mean `{near}`")), "{outcome}");
+        assert!(
+            outcome.stderr.contains(&format!("did you mean `{near}`")),
+            "{outcome}"
+        );
     }
 }
 
 #[test]
 fn a_class_is_found_whatever_its_file_is_called_and_a_damaged_one_is_named() {
     let scratch = Scratch::new();
-    let class = std::fs::read(scratch.compile(&[("A.java", "class A {}")]).join("A.class")).unwrap();
+    let class =
+        std::fs::read(scratch.compile(&[("A.java", "class A {}")]).join("A.class")).unwrap();
     scratch.write("in/Renamed.class", &class);
     scratch.write("in/Cut.class", &class[..40]);
-    scratch.slotwise().args(["inspect", "in", "A#<init>"]).succeed();
+    scratch
+        .slotwise()
+        .args(["inspect", "in", "A#<init>"])
+        .succeed();
     for args in [&["inspect", "in"][..], &["inspect", "in", "Cut"]] {
         let outcome = scratch.slotwise().args(args).run().exits(2);
-        assert!(outcome.stderr.contains("Cut.class: the class file is truncated"), "{outcome}");
+        assert!(
+            outcome
+                .stderr
+                .contains("Cut.class: the class file is truncated"),
+            "{outcome}"
+        );
     }
 }

@@ -26,15 +26,25 @@ fn compile(scratch: &Scratch, name: &str) -> PathBuf {
 }
 
 fn audit(classes: &Path, flags: &[&str]) -> Outcome {
-    slotwise().arg("audit").arg(classes).args(["--format", "json"]).args(flags).run()
+    slotwise()
+        .arg("audit")
+        .arg(classes)
+        .args(["--format", "json"])
+        .args(flags)
+        .run()
 }
 
 fn list<'a>(value: &'a Value, key: &str) -> &'a [Value] {
-    value[key].as_array().unwrap_or_else(|| panic!("no `{key}` in {value:#}"))
+    value[key]
+        .as_array()
+        .unwrap_or_else(|| panic!("no `{key}` in {value:#}"))
 }
 
 #[track_caller]
 fn assert_near(actual: &Value, expected: u64) {
     let difference = actual.as_u64().map(|actual| actual.abs_diff(expected));
-    assert!(difference.is_some_and(|it| it * 20 <= expected), "{actual} is not within 5% of {expected}");
+    assert!(
+        difference.is_some_and(|it| it * 20 <= expected),
+        "{actual} is not within 5% of {expected}"
+    );
 }

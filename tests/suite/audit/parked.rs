@@ -13,20 +13,37 @@ const UNIT: u64 = 2_000_000;
 fn audit_parked(jvm_flags: &[&str], jcmd_flags: &[&str]) -> Value {
     let scratch = Scratch::new();
     let classes = compile(&scratch, "Parked");
-    let dump = of_blocked(&classes, &[jvm_flags, &["Parked", &UNIT.to_string()]].concat(), jcmd_flags);
+    let dump = of_blocked(
+        &classes,
+        &[jvm_flags, &["Parked", &UNIT.to_string()]].concat(),
+        jcmd_flags,
+    );
     let report = audit_with(&classes, &dump, &["--fail-on", "never"]).exits(0);
     report.json()
 }
 
 /// By `method:variable`.
 fn blamed(report: &Value) -> BTreeMap<String, &Value> {
-    let name = |it: &Value| format!("{}:{}", it["method"].as_str().unwrap(), it["variable"].as_str().unwrap_or("?"));
-    culprits(report).into_iter().map(|it| (name(it), it)).collect()
+    let name = |it: &Value| {
+        format!(
+            "{}:{}",
+            it["method"].as_str().unwrap(),
+            it["variable"].as_str().unwrap_or("?")
+        )
+    };
+    culprits(report)
+        .into_iter()
+        .map(|it| (name(it), it))
+        .collect()
 }
 
 fn ambiguous_threads(report: &Value) -> Vec<&str> {
-    let holders = list(&report["heap"], "holders").iter().filter(|it| it["kind"] == "ambiguous");
-    let mut threads: Vec<_> = holders.map(|it| it["threads"][0].as_str().unwrap()).collect();
+    let holders = list(&report["heap"], "holders")
+        .iter()
+        .filter(|it| it["kind"] == "ambiguous");
+    let mut threads: Vec<_> = holders
+        .map(|it| it["threads"][0].as_str().unwrap())
+        .collect();
     threads.sort_unstable();
     threads
 }
@@ -55,12 +72,21 @@ fn each_dead_variable_is_blamed_for_what_it_alone_holds() {
         assert_near(&found[*name]["bytes"], units * UNIT);
     }
     // The three aliases count once.
-    assert_near(&report["heap"]["dead_bytes"], (expected.values().sum::<u64>() - 6) * UNIT);
+    assert_near(
+        &report["heap"]["dead_bytes"],
+        (expected.values().sum::<u64>() - 6) * UNIT,
+    );
     assert_near(&found["aliased:same"]["shared_bytes"], 3 * UNIT);
-    assert_eq!(found["eitherIsDead:?"]["candidates"], json!(["first", "second"]));
+    assert_eq!(
+        found["eitherIsDead:?"]["candidates"],
+        json!(["first", "second"])
+    );
     assert_eq!(list(found["twoThreads$work:scratch"], "threads").len(), 2);
     assert_eq!(found["smallObjects:chain"]["thread"], "小さい");
-    assert_eq!(ambiguous_threads(&report), ["oneOfTwoIsNull", "sameCallTwiceOnOneLine"]);
+    assert_eq!(
+        ambiguous_threads(&report),
+        ["oneOfTwoIsNull", "sameCallTwiceOnOneLine"]
+    );
 }
 
 #[test]
@@ -74,5 +100,9 @@ fn sizes_follow_the_width_of_references() {
 fn a_compiled_frame_has_no_dead_roots_and_its_live_ones_are_not_taken_for_them() {
     let report = audit_parked(&["-Xcomp", "-XX:CompileCommand=compileonly,Parked::*"], &[]);
     assert_eq!(blamed(&report), BTreeMap::new());
-    assert!(report["heap"]["live_bytes"].as_u64() > Some(4 * UNIT), "{:#}", report["heap"]);
+    assert!(
+        report["heap"]["live_bytes"].as_u64() > Some(4 * UNIT),
+        "{:#}",
+        report["heap"]
+    );
 }

@@ -4,6 +4,6 @@ public class Markup {
 
     static void run() throws Exception {
         byte[] data = new byte[4 << 20]; sink += data.length;
-        Thread.sleep("</template></script><img src=x onerror=document.title='run'>".length() * 1000L);
+        Thread.sleep("</template></script><img src=x onerror=document.title='run'>".length());
     }
 }
