@@ -115,6 +115,20 @@ fn unused_suppressions_are_reported_on_request() {
 }
 
 #[test]
+fn a_suppressed_value_does_not_lose_its_slot_to_a_later_variable() {
+    let scratch = Scratch::new();
+    let body = leak("data").replace("System.gc();", "for (int i = 0; i < 9; i++) System.gc();");
+    scratch.compile(&[(
+        "App.java",
+        &format!("class App {{ static void run() {{ {body} }} }}"),
+    )]);
+    run(&scratch, "rewrite classes --check").exits(1);
+    run(&scratch, "rewrite classes --check --disable pinned-*").exits(0);
+    scratch.write("slotwise.toml", "[[suppress]]\npattern = 'App#run'");
+    run(&scratch, "rewrite classes --check").exits(0);
+}
+
+#[test]
 fn rewrite_releases_only_what_is_not_suppressed() {
     let scratch = Scratch::new();
     let classes = scratch.compile(&[("App.java", &source())]);
