@@ -9,7 +9,7 @@ use super::heap::{Callers, Given, Heap, Workspace};
 use super::holder::Naming;
 use super::keys::{ClassKey, MemberKey};
 use super::lifetimes::{Fragile, Hold, Lifetimes, Release};
-use super::pins::Pin;
+use super::pin::Pin;
 use super::program::Program;
 use super::sketch::{Bookmark, Names, Sketchbook, Sketcher, Trace};
 use crate::classfile::{ClassFile, Kind, Member};
@@ -151,15 +151,18 @@ impl<'a> Analyser<'a> {
             .find_map(|node| solution.given.get(&node))
             .unwrap_or(&nothing);
         let kept = nodes.clone().fold(Default::default(), |all, node| {
-            solution.prospects[node.index()].kept | all
+            solution.kept[node.index()] | all
         });
         let sketch = book.between(Bookmark::default(), book.end());
-        let heap = Heap::evaluate(
+        let mut heap = Heap::evaluate(
             sketch,
             &self.program.facts,
             Callers::Known { given, kept },
             space,
         );
+        if scope.unknown_sizes {
+            heap.guess_hazards();
+        }
         let mut frame = Frame::new(self.program, heap, method, flow, trace, scope);
 
         let mut examination = Examination {

@@ -1,5 +1,7 @@
 //! Finds the annotations, such as `ReachabilitySensitive`, by which code asks to be left rooted.
 
+use memchr::memmem::Finder;
+
 use super::library::Library;
 use crate::classfile::{Attributes, ClassFile, Code, Member, PoolIndex};
 
@@ -11,12 +13,14 @@ pub struct KeepAnnotations<'a> {
 
 impl<'a> KeepAnnotations<'a> {
     pub fn new(class: &'a ClassFile<'a>, library: &Library) -> Self {
-        let mentioned = |name: &&String| class.pool.mentions(name.as_bytes());
+        let mentioned = |name: &&Finder| name.find(class.bytes).is_some();
         let mut descriptors = Vec::new();
         for name in library.keep_annotations.iter().filter(mentioned) {
             let indexes = (1..class.pool.count()).map(|index| PoolIndex(index as u16));
             let strings = indexes.filter_map(|index| Some((index, class.pool.utf8(index).ok()?)));
-            descriptors.extend(strings.filter(|(_, descriptor)| has_simple_name(descriptor, name)));
+            descriptors.extend(
+                strings.filter(|(_, descriptor)| has_simple_name(descriptor, name.needle())),
+            );
         }
         Self { class, descriptors }
     }
@@ -79,9 +83,9 @@ impl<'a> KeepAnnotations<'a> {
     }
 }
 
-fn has_simple_name(descriptor: &[u8], name: &str) -> bool {
+fn has_simple_name(descriptor: &[u8], name: &[u8]) -> bool {
     let qualifier = descriptor
         .strip_suffix(b";")
-        .and_then(|rest| rest.strip_suffix(name.as_bytes()));
+        .and_then(|rest| rest.strip_suffix(name));
     matches!(qualifier, Some([b'L'] | [b'L', .., b'/' | b'$']))
 }

@@ -26,7 +26,7 @@ impl Lists {
 
     /// For each node, the nodes whose summaries go into its own.
     pub fn dependencies(classes: &Classes, facts: &Facts) -> Self {
-        let count = facts.summaries.len();
+        let count = facts.summaries.node_count();
         let gather = |task: usize| {
             let (mut lengths, mut items) = (Vec::with_capacity(NODES_PER_TASK), Vec::new());
             for node in (task * NODES_PER_TASK..count)

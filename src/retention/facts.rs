@@ -1,15 +1,16 @@
 //! What is known about every type and callee: the context in which one method is evaluated.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::classes::{Classes, NodeId};
+use super::classes::NodeId;
 use super::flags::Traits;
 use super::hierarchy::TypeTraits;
 use super::keys::TypeKey;
 use super::link::{Choice, Linker, Target, initial_summary};
+use super::summaries::{Summaries, SummaryId};
 use super::summary::Summary;
 use super::symbols::{Symbol, SymbolId};
-use crate::classfile::Access;
 
 /// Symbols are linked this many at a time, which bounds the memory that their targets take.
 const LINK_BATCH: usize = 1 << 16;
@@ -29,7 +30,7 @@ pub struct Facts {
     pub threshold: f64,
     pub types: TypeTraits,
     /// By node: the members, then `unknown`, then the rest.
-    pub summaries: Vec<Summary>,
+    pub summaries: Summaries,
     /// By node, from `unknown` on. None for a summary that never changes.
     choices: Vec<Option<Box<Choice>>>,
     callees: Vec<Callee>,
@@ -38,19 +39,17 @@ pub struct Facts {
 
 impl Facts {
     pub fn new(linker: &Linker, types: TypeTraits, threshold: u64) -> Self {
-        let classes: &Classes = linker.classes;
-        let initial = |node| {
-            let member = classes.member(node);
-            initial_summary(
-                member.body,
-                member.access.has(Access::STATIC),
-                classes.outline(node).in_library,
-            )
-        };
-        let mut summaries = Vec::with_capacity(classes.member_count() + linker.symbols.len() / 4);
-        summaries.par_extend(classes.par_members().with_min_len(4096).map(initial));
+        let mut summaries = Summaries::default();
+        let blank = summaries.intern(Summary::default());
+        for outline in linker.classes.outlines.iter().flatten() {
+            for member in &outline.members {
+                let initial = initial_summary(member, outline)
+                    .map_or(blank, |summary| summaries.intern(summary));
+                summaries.add_node(initial);
+            }
+        }
         let unknown = Callee {
-            node: NodeId(summaries.len() as u32),
+            node: NodeId(summaries.node_count() as u32),
             result: TypeKey::REFERENCE,
             traits: Traits::empty(),
             has_receiver: false,
@@ -65,7 +64,10 @@ impl Facts {
             callees,
             unknown,
         };
-        facts.add(Summary::unknown(), None);
+        let nothing_known = facts.summaries.intern(Summary::unknown());
+        facts.add(nothing_known, None);
+        // One node does for all the symbols that the tables describe alike.
+        let mut fixed = FxHashMap::default();
         for batch in linker.symbols.chunks(LINK_BATCH) {
             let link = |symbol: &Option<Symbol>| {
                 symbol
@@ -79,8 +81,13 @@ impl Facts {
                 let node = match target {
                     Target::Member(node) => node,
                     Target::Unknown => unknown.node,
-                    Target::Fixed(summary) => facts.add(summary, None),
-                    Target::Choice(choice) => facts.add(Summary::default(), Some(choice)),
+                    Target::Fixed(summary) => {
+                        let summary = facts.summaries.intern(summary);
+                        *fixed
+                            .entry(summary)
+                            .or_insert_with(|| facts.add(summary, None))
+                    }
+                    Target::Choice(choice) => facts.add(blank, Some(choice)),
                 };
                 facts.callees.push(Callee { node, ..callee });
             }
@@ -98,10 +105,9 @@ impl Facts {
         }
     }
 
-    fn add(&mut self, summary: Summary, choice: Option<Box<Choice>>) -> NodeId {
-        self.summaries.push(summary);
+    fn add(&mut self, summary: SummaryId, choice: Option<Box<Choice>>) -> NodeId {
         self.choices.push(choice);
-        NodeId(self.summaries.len() as u32 - 1)
+        self.summaries.add_node(summary)
     }
 
     /// A symbol that the first pass did not meet is unknown.
@@ -112,7 +118,7 @@ impl Facts {
 
     #[inline]
     pub fn summary(&self, symbol: SymbolId) -> &Summary {
-        &self.summaries[self.callee(symbol).node.index()]
+        &self.summaries[self.callee(symbol).node]
     }
 
     pub fn choice(&self, node: NodeId) -> Option<&Choice> {

@@ -4,7 +4,7 @@ use bitflags::bitflags;
 
 bitflags! {
     /// What is known about a value, or about every instance of a type.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Traits: u16 {
         /// Its collection has an effect: a finalizer runs, a logger forgets, native memory goes.
         const WATCHED = 1;
@@ -41,7 +41,7 @@ bitflags! {
 /// A set of a call's operands: the receiver, if any, and then the arguments.
 ///
 /// The last bit stands for the eighth operand and all that follow it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Operands(pub u8);
 
 impl Operands {

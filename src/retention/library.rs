@@ -1,6 +1,7 @@
 //! The built-in tables and the configuration's, indexed for linking.
 
 use bitflags::bitflags;
+use memchr::memmem::Finder;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -85,14 +86,21 @@ impl Entry {
 }
 
 #[derive(Default)]
+struct ClassEntries {
+    /// By a name, or by a name with parameters.
+    named: FxHashMap<MemberKey, Entry>,
+    /// For `*`.
+    all: Entry,
+}
+
+#[derive(Default)]
 pub struct Library {
-    /// By class; then by a name, a name with parameters, or `*`.
-    methods: FxHashMap<ClassKey, FxHashMap<MemberKey, Entry>>,
+    methods: FxHashMap<ClassKey, ClassEntries>,
     pub types: Vec<(ClassKey, Traits)>,
     /// Pairs of a subtype and its supertype.
     pub subtypes: Vec<(ClassKey, ClassKey)>,
     pub packages: Packages,
-    pub keep_annotations: Vec<String>,
+    pub keep_annotations: Vec<Finder<'static>>,
 }
 
 impl Library {
@@ -120,11 +128,10 @@ impl Library {
         let Some(entries) = self.methods.get(&class) else {
             return Entry::default();
         };
-        let keys = [method.overload, method.name, MemberKey::of(b"*", b"")];
-        let found = keys.iter().filter_map(|key| entries.get(key));
-        found.fold(Entry::default(), |specific, &general| {
-            specific.inherit(general)
-        })
+        let named = |key| entries.named.get(&key).copied().unwrap_or_default();
+        named(method.overload)
+            .inherit(named(method.name))
+            .inherit(entries.all)
     }
 
     fn add_methods(&mut self, tables: &Tables) {
@@ -179,9 +186,12 @@ impl Library {
         let entries = self.methods.entry(class_key(methods.class())).or_default();
         for member in methods.members() {
             let (name, parameters) = member.split_at(member.find('(').unwrap_or(member.len()));
-            let entry = entries
-                .entry(MemberKey::of(name.as_bytes(), parameters.as_bytes()))
-                .or_default();
+            let key = MemberKey::of(name.as_bytes(), parameters.as_bytes());
+            let entry = if name == "*" {
+                &mut entries.all
+            } else {
+                entries.named.entry(key).or_default()
+            };
             entry.roles |= roles;
             if unit > 0.0 {
                 entry.unit = unit;
@@ -214,7 +224,12 @@ impl Library {
         }
         let prefix = |package: &Name| package.as_str().replace('.', "/") + "/";
         self.packages.0.extend(tables.libraries.iter().map(prefix));
-        let simple = |name: &Name| name.as_str().rsplit(['.', '$']).next().map(str::to_owned);
+        let simple = |name: &Name| {
+            name.as_str()
+                .rsplit(['.', '$'])
+                .next()
+                .map(|simple| Finder::new(simple).into_owned())
+        };
         self.keep_annotations
             .extend(tables.keep_annotations.iter().filter_map(simple));
     }

@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 
 use super::flags::Traits;
 use super::frame::Frame;
-use super::heap::{Holders, Link, ObjectId};
+use super::heap::{Holders, Link, ObjectId, Standing};
 use super::sketch::{Action, ValueId};
 use super::summary::HazardKind;
 use crate::classfile::InsnId;
@@ -103,7 +103,7 @@ impl Frame<'_> {
             Some(Action::NewArray) if graph[id].is_plain && !self.is_unknown(id) => graph
                 .size(id)
                 .is_some_and(|size| !size.grows && size.fixed <= TRIVIAL_BYTES),
-            _ => id == ObjectId::NULL,
+            _ => id == ObjectId::NULL || id == ValueId::LITERAL.into(),
         }
     }
 
@@ -129,6 +129,7 @@ impl Frame<'_> {
                     continue;
                 }
                 frame.stand_at(site.at);
+                frame.drop_weak_edges();
                 frame.hold_live(&site, true);
                 // One finding does for a variable and its aliases.
                 found
@@ -148,6 +149,18 @@ impl Frame<'_> {
             }
         });
         found
+    }
+
+    fn drop_weak_edges(&mut self) {
+        let graph = &mut self.heap.space.graph;
+        for edge in graph.edges.iter_mut().filter(|edge| edge.accumulates()) {
+            if graph.objects[edge.to.index()]
+                .traits
+                .contains(Traits::OBSERVED)
+            {
+                edge.standing = Standing::Absent;
+            }
+        }
     }
 
     fn alone_keeps(&self, object: ObjectId) -> bool {

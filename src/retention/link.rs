@@ -5,7 +5,8 @@ use super::flags::Operands;
 use super::hierarchy::{Hierarchy, TypeId};
 use super::library::{Entry, Library, Role};
 use super::model;
-use super::outline::Body;
+use super::outline::{Body, MemberOutline, Outline};
+use super::summaries::Summaries;
 use super::summary::{Hazard, Manner, Summary};
 use super::symbols::{Symbol, Usage};
 use crate::classfile::Access;
@@ -30,16 +31,16 @@ pub struct Choice {
 }
 
 impl Choice {
-    pub fn summarise(&self, summaries: &[Summary], threshold: f64) -> Summary {
+    pub fn summarise(&self, summaries: &Summaries, threshold: f64) -> Summary {
         let lambdas: Vec<_> = self
             .lambdas
             .iter()
-            .map(|body| summaries[body.index()].through_lambda(threshold))
+            .map(|&body| summaries[body].through_lambda(threshold))
             .collect();
         let targets = self
             .bodies
             .iter()
-            .map(|body| &summaries[body.index()])
+            .map(|&body| &summaries[body])
             .chain(&lambdas);
         let mut summary = self.base.clone();
         targets
@@ -247,20 +248,22 @@ impl Linker<'_> {
     }
 }
 
-/// The summary of a member before, or without, a look at its code.
-pub fn initial_summary(body: Body, is_static: bool, in_library: bool) -> Summary {
-    match body {
-        Body::Sketched | Body::Field => Summary::default(),
+/// What is known of a member without a look at any code, if anything.
+pub fn initial_summary(member: &MemberOutline, class: &Outline) -> Option<Summary> {
+    Some(match member.body {
+        Body::Sketched | Body::Field | Body::Abstract => return None,
         Body::Flag => Summary {
             manner: Manner::POLLS,
             ..Summary::default()
         },
-        Body::Native if in_library => Summary::unknown(),
-        Body::Opaque | Body::Abstract => Summary::unknown(),
         // Native code may keep a weak reference, as it does to a callback.
-        Body::Native => Summary {
-            observes: Operands::ALL.without(Operands((!is_static).into())),
-            ..Summary::unknown()
-        },
-    }
+        Body::Native if !class.in_library => {
+            let receiver = Operands((!member.access.has(Access::STATIC)).into());
+            Summary {
+                observes: Operands::ALL.without(receiver),
+                ..Summary::unknown()
+            }
+        }
+        Body::Native | Body::Opaque => Summary::unknown(),
+    })
 }

@@ -9,6 +9,7 @@
 
 mod analyser;
 mod annotations;
+mod arguments;
 mod backward;
 mod call_graph;
 mod classes;
@@ -25,18 +26,20 @@ mod lifetimes;
 mod link;
 mod model;
 mod outline;
+mod pin;
 mod pins;
 mod program;
 mod recursion;
 mod size;
 mod sketch;
+mod summaries;
 mod summary;
 mod symbols;
 
 pub use analyser::{Analyser, Examination, Scope};
 pub use holder::{Hidden, Holder, Naming, Spelling};
-pub use lifetimes::{Fragile, Hold, Lifetimes, Release};
-pub use pins::{Evidence, Magnitude, Pin};
+pub use lifetimes::{Fragile, Hold, Lifetimes};
+pub use pin::{Magnitude, Pin};
 pub use program::{Fault, FaultCause, Outlook, Program};
 pub use recursion::{Leg, depth, frame_bytes};
 pub use summary::HazardKind;

@@ -7,73 +7,12 @@ use super::flags::Traits;
 use super::frame::Frame;
 use super::heap::{Callers, Link, ObjectId, Site, Weight, Without};
 use super::holder::{Holder, Naming};
+use super::pin::{Evidence, Magnitude, Pin, scope_rule};
 use super::size::Size;
 use super::summary::HazardKind;
-use crate::classfile::{InsnId, Op};
+use crate::classfile::{Insn, InsnId, Op};
 use crate::finding::Rule;
-use crate::flow::VarId;
-
-/// What is known of a size, from the least to the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Magnitude {
-    Unknown,
-    /// It grows with the program's input.
-    Growing,
-    /// In bytes, which reach the threshold.
-    Proved(u64),
-}
-
-/// Where a pinned object comes from.
-#[derive(Clone, Debug, Default)]
-pub struct Evidence {
-    /// The instruction that makes it, or puts it into its container.
-    pub at: Option<InsnId>,
-    /// If a loop gathers it, the bytes that each trip adds.
-    pub each: Option<u64>,
-    /// The method that passes it, or its size.
-    pub caller: Option<String>,
-}
-
-/// One object, with all the dead roots that hold it.
-#[derive(Clone, Debug)]
-pub struct Pin {
-    pub rule: Rule,
-    pub size: Magnitude,
-    pub evidence: Evidence,
-    /// The one to name comes first.
-    pub holders: Vec<Holder>,
-    /// The most telling of its hazards, and what is allocated there.
-    pub hazard: InsnId,
-    pub kind: HazardKind,
-    pub allocates: Magnitude,
-    /// Each holder with each hazard at which it must have let go.
-    pub releases: Vec<(VarId, InsnId)>,
-}
-
-impl Pin {
-    /// For a dead root that was found by other means, of which nothing else is known.
-    pub fn of_dead_root(naming: &Naming, variable: VarId, at: InsnId) -> Self {
-        let holder = naming.holder(variable, at);
-        Self {
-            rule: scope_rule(&holder),
-            size: Magnitude::Unknown,
-            evidence: Evidence::default(),
-            holders: vec![holder],
-            hazard: at,
-            kind: HazardKind::Dump,
-            allocates: Magnitude::Unknown,
-            releases: vec![(variable, at)],
-        }
-    }
-}
-
-fn scope_rule(holder: &Holder) -> Rule {
-    if holder.is_in_scope {
-        Rule::PinnedAfterLastUse
-    } else {
-        Rule::PinnedPastScope
-    }
-}
+use crate::flow::{Definition, VarId};
 
 /// What one dead variable alone keeps alive at a hazard.
 #[derive(Clone, Copy)]
@@ -155,7 +94,11 @@ impl Frame<'_> {
 
     fn cases_at(&mut self, site: Site, dead: &[VarId], kept: &[VarId]) -> Vec<Case> {
         self.stand_at(site.at);
-        let mut burdens = self.burdens(&site, dead, kept, false);
+        let mut burdens = if site.is_guess {
+            Vec::new()
+        } else {
+            self.burdens(&site, dead, kept, false)
+        };
         let may_idle = site.hazard.kind == HazardKind::Wait && self.heap.sketch.is_in_loop(site.at);
         if may_idle || self.scope.unknown_sizes {
             burdens.extend(self.burdens(&site, dead, kept, true));
@@ -273,10 +216,14 @@ impl Frame<'_> {
             .clone()
             .find_map(|origin| self.previous_item(origin, site));
         let is_unsized = |&origin: &ObjectId| {
-            self.scope.unknown_sizes
-                && graph[origin]
-                    .reach
-                    .intersects(Traits::UNSIZED | Traits::OPAQUE)
+            // Across a guess, only what is known to vary in size is worth a look.
+            let suspect = if site.is_guess {
+                Traits::UNSIZED
+            } else {
+                Traits::UNSIZED | Traits::OPAQUE
+            };
+            let is_measured = graph[origin].is_plain && graph.size(origin).is_some();
+            self.scope.unknown_sizes && graph[origin].reach.intersects(suspect) && !is_measured
         };
         item.map(|item| burden(item, true))
             .or_else(|| origins.find(is_unsized).map(|origin| burden(origin, false)))
@@ -398,7 +345,7 @@ impl Frame<'_> {
     /// Whether what is allocated at `site` is, or goes into, the next value of the same variable.
     fn is_replaced(&mut self, holder: &Holder, site: &Site, naming: &Naming) -> bool {
         let flow = self.flow;
-        let is_store = |&(_, insn): &(InsnId, &crate::classfile::Insn)| matches!(insn.op, Op::Store(_, slot) if slot == holder.slot);
+        let is_store = |&(_, insn): &(InsnId, &Insn)| matches!(insn.op, Op::Store(_, slot) if slot == holder.slot);
         let Some((store, _)) = flow.code.iter().skip(site.at.index()).find(is_store) else {
             return false;
         };
@@ -406,8 +353,7 @@ impl Frame<'_> {
             .variables
             .of(store)
             .filter(|&next| naming.spelling(next, Some(store)) == holder.spelling);
-        let Some(stored) =
-            next.and_then(|next| self.defined(next, crate::flow::Definition::Store(store)))
+        let Some(stored) = next.and_then(|next| self.defined(next, Definition::Store(store)))
         else {
             return false;
         };
@@ -426,7 +372,7 @@ impl Frame<'_> {
             .for_each(|edge| *edge = edge.sure_if(edge.is_sure));
         self.heap.space.graph.release_all();
         self.heap.space.graph.hold(stored, true);
-        site.size.is_large(self.heap.facts.threshold)
+        (site.is_guess || site.size.is_large(self.heap.facts.threshold))
             && self.heap.space.graph.is_held((*made).into())
     }
 }

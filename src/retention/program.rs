@@ -23,8 +23,6 @@ use crate::progress::Pass;
 #[derive(Clone, Debug)]
 pub struct Fault {
     pub location: Location,
-    /// None on the classpath.
-    pub class: Option<ClassId>,
     /// The major version, if the file has one.
     pub version: Option<u16>,
     pub cause: FaultCause,
@@ -86,7 +84,7 @@ impl Program {
             classpath
                 .problems()
                 .iter()
-                .map(|problem| (0, unreadable(None, problem.clone()))),
+                .map(|problem| (0, unreadable(problem.clone()))),
         );
         drop(reader.progress);
 
@@ -186,6 +184,7 @@ impl Program {
                     is_recursive: self.solution.cycles[node.index()].is_some(),
                     has_hazard: prospects.has_hazard,
                     may_pin: prospects.may_pin,
+                    has_unsized: prospects.has_unsized,
                 }
             })
     }
@@ -201,11 +200,13 @@ pub struct Outlook {
     pub is_recursive: bool,
     pub has_hazard: bool,
     may_pin: bool,
+    has_unsized: bool,
 }
 
 impl Outlook {
     pub fn may_pin(&self, scope: Scope) -> bool {
-        self.may_pin || scope.unknown_sizes && self.has_hazard && self.own_slots > 0
+        self.may_pin
+            || scope.unknown_sizes && (self.has_hazard || self.has_unsized && self.own_slots > 0)
     }
 }
 
@@ -221,10 +222,9 @@ fn push<T>(list: &Mutex<Vec<T>>, item: T) {
         .push(item);
 }
 
-fn unreadable(class: Option<ClassId>, problem: Problem) -> Fault {
+fn unreadable(problem: Problem) -> Fault {
     Fault {
         location: problem.location.clone(),
-        class,
         version: None,
         cause: FaultCause::Unreadable(problem),
     }
@@ -256,7 +256,7 @@ impl Reader<'_> {
     ) -> Option<Outline> {
         let bytes = inputs
             .read(id, buffers)
-            .map_err(|problem| report(unreadable(input, problem)))
+            .map_err(|problem| report(unreadable(problem)))
             .ok()?;
         let version = match *bytes {
             [0xCA, 0xFE, 0xBA, 0xBE, _, _, high, low, ..] => Some(u16::from_be_bytes([high, low])),
@@ -271,7 +271,7 @@ impl Reader<'_> {
             let method = method.map(|method| text(method.name).into_owned());
             report(Fault {
                 location: inputs.location(id),
-                class: input,
+
                 version,
                 cause: FaultCause::Malformed { method, error },
             });

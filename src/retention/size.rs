@@ -3,6 +3,8 @@
 //! In a summary they may depend on the method's operands, and are bound at each call. A size is a
 //! lower bound: headers are left out, and whatever is unknown counts as nothing.
 
+use std::hash::{Hash, Hasher};
+
 use super::keys::TypeKey;
 use super::sketch::Arithmetic;
 
@@ -27,6 +29,16 @@ pub enum Amount {
     Input,
     /// The trips of a loop that runs until something happens.
     Endless,
+}
+
+impl Hash for Amount {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        match self {
+            Self::Constant(number) => (*number as i64).hash(hasher),
+            Self::Scaled(product) => (product.factor as i64, product.operands).hash(hasher),
+            Self::Unknown | Self::Input | Self::Endless => {}
+        }
+    }
 }
 
 impl Amount {
@@ -135,6 +147,17 @@ pub struct Size {
     pub piece: Option<f32>,
     /// The type of the object that takes up the most, or of the many pieces.
     pub carrier: TypeKey,
+}
+
+impl Hash for Size {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (
+            self.fixed as i64,
+            self.scaled.map(Amount::Scaled),
+            self.carrier,
+        )
+            .hash(hasher);
+    }
 }
 
 impl Size {

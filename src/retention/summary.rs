@@ -9,7 +9,7 @@ use super::flags::{Operands, Traits};
 use super::size::{Amount, Size};
 
 /// Something across which it matters that memory is held, from the most telling to the least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum HazardKind {
     Wait,
     Collection,
@@ -20,7 +20,7 @@ pub enum HazardKind {
     Dump,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Hazard {
     pub kind: HazardKind,
     /// How many conditions and uncertain calls lie between here and the hazard itself.
@@ -31,7 +31,7 @@ pub struct Hazard {
 
 impl Hazard {
     /// Nearly every method of a large program can wait on some rare path, many calls down.
-    const MAX_REPORTED_DOUBT: u8 = 2;
+    pub const MAX_REPORTED_DOUBT: u8 = 2;
     /// Keeping a value errs the other way.
     const MAX_DOUBT: u8 = 4;
 
@@ -70,7 +70,7 @@ impl Hazard {
 
 bitflags! {
     /// The finer points of a summary.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Manner: u32 {
         /// What it stores adds to what was stored before, instead of replacing it.
         const ACCUMULATES = 1;
@@ -106,11 +106,13 @@ bitflags! {
         const GATHERS = 1 << 15;
         /// If it copies a buffer that was filled elsewhere, that is a whole input.
         const DRAINS = 1 << 16;
+        /// It has a loop whose trips are not known.
+        const LOOPS = 1 << 17;
     }
 }
 
 /// The numbers of a summary. Few methods have any.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Sizes {
     /// The new memory that only the result holds.
     pub result: Size,
@@ -123,7 +125,7 @@ pub struct Sizes {
     pub number: Amount,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Summary {
     /// The operands that something global holds afterwards, and those that it may.
     pub escapes: Operands,

@@ -73,7 +73,14 @@ impl<'a> Checker<'a> {
         let Some(flow) = flow else {
             return Ok(Vec::new());
         };
-        let examination = self.analyser.examine(member, &flow, self.scope);
+        let is_enabled = |rule| self.config.enabled(rule);
+        let needs_objects =
+            outlook.may_pin(self.scope) || self.scope.fragile || is_enabled(Rule::DeadStore);
+        let examination = if needs_objects {
+            self.analyser.examine(member, &flow, self.scope)
+        } else {
+            Examination::default()
+        };
         let subject = Subject::new(self, method, &flow);
         let mut findings: Vec<_> = examination
             .pins
@@ -86,7 +93,6 @@ impl<'a> Checker<'a> {
                 .iter()
                 .map(|fragile| fragile_keep_alive::finding(&subject, fragile)),
         );
-        let is_enabled = |rule| self.config.enabled(rule);
         if is_enabled(Rule::DeadStore) {
             findings.extend(dead_store::check(&subject, &examination.holds));
         }

@@ -12,7 +12,7 @@ use crate::retention::summary::{Hazard, Manner, Summary};
 impl Heap<'_> {
     pub(super) fn call(&mut self, value: ValueId, step: &Step) {
         let callee = self.facts.callee(step.symbol());
-        let summary = &self.facts.summaries[callee.node.index()];
+        let summary = &self.facts.summaries[callee.node];
         let operands = self.sketch.operands(step);
         if callee.result.is_reference() {
             self.make_result(value, step, callee, summary);

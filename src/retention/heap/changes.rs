@@ -6,7 +6,8 @@ use super::graph::Base;
 use super::{Edge, Heap, Link, ObjectId, Place, Standing};
 use crate::classfile::InsnId;
 use crate::retention::flags::Traits;
-use crate::retention::sketch::{Action, Step};
+use crate::retention::sketch::{Action, Step, ValueId};
+use crate::retention::summary::Manner;
 
 /// How many of a wrapper's fields a store into its depths is taken to reach.
 const FIELDS_REACHED: usize = 8;
@@ -158,6 +159,12 @@ impl Heap<'_> {
         if is_lost {
             return;
         }
+        if is_parameter && edge.accumulates() {
+            self.manner |= Manner::ACCUMULATES;
+        }
+        if is_parameter && (base.through_part || route == Route::Deep) {
+            self.manner |= Manner::DEEP;
+        }
         if edge.is_sure && edge.at.is_some_and(|at| self.sketch.is_in_loop(at)) {
             let is_chained = self.is_merge_of(edge.to, edge.from);
             self.space.graph[edge.from].is_chained |= is_chained;
@@ -216,7 +223,10 @@ impl Heap<'_> {
 
     /// Spreads holders and traits, and with them the news of what is put into a weak collection.
     pub(super) fn spread(&mut self) {
-        self.space.graph[ObjectId::NULL].traits = Traits::empty();
+        // Null and the like stand for many values, and none of them is worth keeping.
+        for fixed in &mut self.space.graph.objects[..ValueId::FIXED] {
+            (fixed.traits, fixed.reach) = Default::default();
+        }
         self.space.graph.spread_holders();
         self.space.graph.spread_traits();
         let mut observed = false;

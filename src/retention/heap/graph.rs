@@ -111,6 +111,15 @@ impl Graph {
     /// The objects that a write to `target` really goes to.
     pub fn bases(&self, target: ObjectId, follows: impl Fn(Link) -> bool) -> SmallVec<[Base; 4]> {
         let mut bases = SmallVec::new();
+        if !self[target].is_alias && target != ObjectId::NULL {
+            let in_memory = self[target].traits.contains(Traits::IN_MEMORY);
+            bases.push(Base {
+                object: target,
+                in_memory,
+                ..Base::default()
+            });
+            return bases;
+        }
         let mut met = SmallVec::<[Base; 8]>::new();
         met.push(Base {
             object: target,

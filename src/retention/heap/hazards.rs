@@ -8,7 +8,7 @@ use crate::classfile::InsnId;
 use crate::retention::flags::Traits;
 use crate::retention::size::{Amount, Size};
 use crate::retention::sketch::{Action, Step, ValueId};
-use crate::retention::summary::{Hazard, HazardKind};
+use crate::retention::summary::{Hazard, HazardKind, Manner};
 
 /// A loop is long if it makes this many trips, counting those of the loops inside it.
 const LONG_LOOP_TRIPS: f64 = 1e6;
@@ -21,6 +21,8 @@ pub struct Site {
     pub value: ValueId,
     /// What it allocates, if that is known here.
     pub size: Size,
+    /// Whether it is a hazard only if some unknown number is large.
+    pub is_guess: bool,
 }
 
 impl Site {
@@ -30,6 +32,7 @@ impl Site {
             hazard,
             value,
             size: Size::default(),
+            is_guess: false,
         }
     }
 }
@@ -42,10 +45,8 @@ impl<'a> Heap<'a> {
             ..Hazard::certain(HazardKind::Allocation)
         };
         let site = Site {
-            at,
-            hazard,
-            value,
             size,
+            ..Site::new(at, hazard, value)
         };
         // Of equals, the last is the one during which most is dead.
         if size.is_scaled()
@@ -75,6 +76,40 @@ impl<'a> Heap<'a> {
             dropped.at == kept.at
         });
         self.space.sites = sites;
+    }
+
+    /// Adds, for audit, the allocations and the looping calls of unknown size.
+    pub fn guess_hazards(&mut self) {
+        for (value, step) in self.sketch.iter() {
+            let is_unsized = self.space.graph[value.into()]
+                .traits
+                .contains(Traits::UNSIZED);
+            let kind = match step.action {
+                Action::NewArray | Action::Call if is_unsized => HazardKind::Allocation,
+                Action::Call
+                    if self
+                        .facts
+                        .summary(step.symbol())
+                        .manner
+                        .contains(Manner::LOOPS) =>
+                {
+                    HazardKind::LongLoop
+                }
+                _ => continue,
+            };
+            let hazard = Hazard {
+                doubt: Hazard::MAX_REPORTED_DOUBT,
+                ..Hazard::certain(kind)
+            };
+            self.space.sites.push(Site {
+                is_guess: true,
+                ..Site::new(step.at, hazard, value)
+            });
+        }
+        self.space
+            .sites
+            .sort_by_key(|site| (site.at, site.is_guess));
+        self.space.sites.dedup_by_key(|site| site.at);
     }
 
     /// Reading blocks unless the stream is in memory. If it is a parameter, the caller knows.
@@ -123,6 +158,9 @@ impl<'a> Heap<'a> {
                 _ => 0.0,
             };
             totals.push(total);
+            if !matches!(trips, Amount::Constant(_)) {
+                self.manner |= Manner::LOOPS;
+            }
             if total >= LONG_LOOP_TRIPS || trips == Amount::Endless {
                 let hazard = Hazard {
                     doubt: around.may_break.into(),
@@ -178,7 +216,10 @@ impl<'a> Heap<'a> {
         self.space.graph.hold(ObjectId::WORLD, sure);
         for (index, parameter) in self.sketch.parameters() {
             let object = &self.space.graph[parameter.into()];
-            if object.traits.contains(Traits::OPAQUE)
+            // A caller often has no further use for an array that it passes.
+            let is_doubtful = sure && object.type_key.is_primitive_array();
+            if !is_doubtful
+                && object.traits.contains(Traits::OPAQUE)
                 && object.surely_held.include(Holders::parameter(index))
             {
                 self.space.graph.hold(parameter.into(), sure);

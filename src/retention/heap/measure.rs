@@ -1,7 +1,6 @@
 //! How large each object is by itself.
 
 use super::{Edge, Heap, Link, ObjectId, Site, Standing, Without};
-use crate::retention::flags::Traits;
 use crate::retention::keys::TypeKey;
 use crate::retention::size::{Amount, Size};
 use crate::retention::sketch::{Action, Loop, Step, ValueId};
@@ -51,12 +50,6 @@ impl Heap<'_> {
             let size = self.measure(step, measure);
             if self.is_allocation(step, measure, size) {
                 self.note_allocation(step.at, value, size);
-            }
-            if measure == Measure::Array
-                && size.fixed == 0.0
-                && !self.sketch.operands(step).contains(&ValueId::ZERO)
-            {
-                self.space.graph[value.into()].reach |= Traits::UNSIZED;
             }
             if measure != Measure::Allocation && !size.is_nothing() {
                 self.space.graph.set_size(object, size);

@@ -19,7 +19,7 @@ mod weigh;
 
 pub use hazards::Site;
 pub use object::{Edge, Held, Holders, Link, ObjectId, Place, Standing};
-pub use teach::Lesson;
+pub use teach::{Lesson, Prospects};
 pub use weigh::{Weight, Without};
 
 use rustc_hash::FxHashMap;
@@ -29,6 +29,7 @@ use super::facts::Facts;
 use super::flags::Operands;
 use super::size::{Amount, Size};
 use super::sketch::{Sketch, Step, ValueId};
+use super::summary::Manner;
 use crate::classfile::InsnId;
 
 /// The edges that the questions about one method may follow in all: about a tenth of a second.
@@ -104,6 +105,8 @@ pub struct Heap<'a> {
     /// The largest allocation whose size depends on the parameters.
     scaled: Option<Site>,
     weighings: weigh::Weighings,
+    /// How it stores into its parameters.
+    manner: Manner,
 }
 
 impl<'a> Heap<'a> {
@@ -130,6 +133,7 @@ impl<'a> Heap<'a> {
             total: Size::default(),
             scaled: None,
             weighings: Default::default(),
+            manner: Manner::empty(),
         };
         heap.take_steps();
         heap.make_changes();

@@ -44,11 +44,13 @@ impl Heap<'_> {
                 self.facts.types.of(step.type_key()),
             ),
             Action::NewArray if operands.len() > 1 => {
+                self.note_length(object, operands);
                 self.make(object, step, TypeKey::REFERENCE.array(), Traits::empty());
                 let rows = self.put_new(object, step, Place::Unknown, Route::Direct);
                 self.measure_later(rows, value, Measure::Array);
             }
             Action::NewArray => {
+                self.note_length(object, operands);
                 self.make(
                     object,
                     step,
@@ -99,6 +101,19 @@ impl Heap<'_> {
             | Action::Arithmetic(_)
             | Action::Count
             | Action::While => {}
+        }
+    }
+
+    fn note_length(&mut self, array: ObjectId, dimensions: &[ValueId]) {
+        let is_constant = |&length: &ValueId| {
+            length != ValueId::NOTHING
+                && self
+                    .sketch
+                    .step(length)
+                    .is_none_or(|step| step.action == Action::Number)
+        };
+        if !dimensions.iter().all(is_constant) {
+            self.space.graph[array].traits |= Traits::UNSIZED;
         }
     }
 

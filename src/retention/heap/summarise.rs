@@ -1,7 +1,7 @@
 //! Reduces an evaluation to the summary that the method's callers see.
 
-use super::changes::{Change, Effect, Extent, Route};
-use super::{Heap, Holders, ObjectId, Place, Site, Without};
+use super::changes::{Change, Extent, Route};
+use super::{Heap, Holders, ObjectId, Site, Without};
 use crate::retention::flags::{Operands, Traits};
 use crate::retention::size::{Amount, Size};
 use crate::retention::sketch::Action;
@@ -38,9 +38,21 @@ impl Heap<'_> {
         {
             let object = &self.space.graph[parameter.into()];
             let this = Operands::only(index);
+            if object.maybe_held == Holders::parameter(index)
+                && !object.reach.intersects(Traits::KEPT)
+            {
+                continue;
+            }
+            // What is observed is stored weakly, if at all.
+            let is_observed = object.traits.contains(Traits::OBSERVED);
+            let surely_held = if is_observed {
+                Holders::default()
+            } else {
+                object.surely_held
+            };
             let only_if = |condition: bool| if condition { this } else { Operands::NONE };
             let (surely, maybe) = (
-                object.surely_held.parameters().without(this),
+                surely_held.parameters().without(this),
                 object.maybe_held.parameters().without(this),
             );
             let mut accounted = Operands::FIRST;
@@ -54,7 +66,7 @@ impl Heap<'_> {
                 accounted |= Operands::only(holder);
             }
             summary.may_store |= only_if(maybe.without(surely).has(0));
-            summary.escapes |= only_if(object.surely_held.include(Holders::WORLD));
+            summary.escapes |= only_if(surely_held.include(Holders::WORLD));
             summary.may_escape |= only_if(
                 object.maybe_held.include(Holders::WORLD) || !maybe.without(accounted).is_empty(),
             );
@@ -83,23 +95,7 @@ impl Heap<'_> {
                 .parameter_index(emptying.object)
                 .map_or(Operands::NONE, Operands::only);
         }
-        for change in &self.space.changes {
-            let Effect::Store { place, .. } = change.effect else {
-                continue;
-            };
-            for base in self.space.graph.bases(change.target, |_| true) {
-                let is_lost =
-                    change.route == Route::InMemory && !base.in_memory && base.through_part;
-                if self.parameter_index(base.object).is_some() && !is_lost {
-                    if matches!(place, Place::Element | Place::Cell) {
-                        summary.manner |= Manner::ACCUMULATES;
-                    }
-                    if base.through_part || change.route == Route::Deep {
-                        summary.manner |= Manner::DEEP;
-                    }
-                }
-            }
-        }
+        summary.manner |= self.manner;
     }
 
     fn summarise_returns(&mut self, summary: &mut Summary, sizes: &mut Sizes) {

@@ -16,9 +16,37 @@ pub enum Lesson {
     MustKeep(NodeId, Operands),
 }
 
+/// What the second pass may find in a method.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Prospects {
+    pub has_hazard: bool,
+    pub may_pin: bool,
+    /// Whether it makes an array or fills a container of unknown size.
+    pub has_unsized: bool,
+}
+
 impl Heap<'_> {
+    pub fn prospects(&self) -> Prospects {
+        let has_hazard = self
+            .space
+            .sites
+            .iter()
+            .any(|site| site.hazard.is_reportable());
+        let has_unsized = self
+            .space
+            .graph
+            .objects
+            .iter()
+            .any(|object| object.traits.contains(Traits::UNSIZED));
+        Prospects {
+            has_hazard,
+            may_pin: has_hazard && self.may_pin(),
+            has_unsized,
+        }
+    }
+
     /// Whether something large, or a worker's item, can meet a hazard here or in a callee.
-    pub fn may_pin(&self) -> bool {
+    fn may_pin(&self) -> bool {
         let mut sites = self
             .space
             .sites

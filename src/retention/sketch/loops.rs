@@ -2,7 +2,8 @@
 
 use super::control::JumpKind;
 use super::resolve::Resolver;
-use super::walk::{Term, TermId, Test};
+use super::term::{Term, TermId};
+use super::walk::Test;
 use super::{Action, Arithmetic, Loop, ValueId};
 use crate::classfile::{InsnId, Op};
 
@@ -87,7 +88,7 @@ impl Resolver<'_, '_> {
 
     /// A test of one operand compares it with zero, which the walk gives as `FILLER` here.
     fn compared(&self, test: &Test) -> [TermId; 2] {
-        match self.walk.terms[test.compares[0].0 as usize] {
+        match self.walk.terms.get(test.compares[0]) {
             Term::Arithmetic(Arithmetic::Compare, left, right) => [left, right],
             _ if self.code[test.at].pops == 1 => [test.compares[0], TermId::FILLER],
             _ => test.compares,
@@ -96,15 +97,14 @@ impl Resolver<'_, '_> {
 
     /// The trips of a loop that tests `counter`, if that has one first value and one stride.
     fn count(&mut self, counter: TermId, bound: TermId) -> Option<ValueId> {
-        let stepped = |resolver: &Self, term: TermId| match resolver.walk.terms[term.0 as usize] {
+        let stepped = |resolver: &Self, term: TermId| match resolver.walk.terms.get(term) {
             Term::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, old, stride) => {
-                matches!(resolver.walk.terms[old.0 as usize], Term::Local(..))
-                    .then_some((old, stride))
+                matches!(resolver.walk.terms.get(old), Term::Local(..)).then_some((old, stride))
             }
             _ => None,
         };
         let counter = stepped(self, counter).map_or(counter, |(old, _)| old);
-        let Term::Local(..) = self.walk.terms[counter.0 as usize] else {
+        let Term::Local(..) = self.walk.terms.get(counter) else {
             return None;
         };
         let &[first, next] = &self.sources(counter)[..] else {

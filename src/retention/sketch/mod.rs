@@ -5,9 +5,11 @@
 //! every method of the largest program, and is drawn in one walk over the code.
 
 mod control;
+mod execute;
 mod loops;
 mod names;
 mod resolve;
+mod term;
 mod walk;
 
 pub use control::{Jump, Loop};
@@ -30,8 +32,10 @@ impl ValueId {
     pub const WORLD: Self = Self(2);
     pub const ZERO: Self = Self(3);
     pub const ONE: Self = Self(4);
+    /// A short string or another constant of the pool, which no one needs to keep alive.
+    pub const LITERAL: Self = Self(5);
     /// How many values come before those of the steps. The parameters are the first steps.
-    pub const FIXED: usize = 5;
+    pub const FIXED: usize = 6;
 
     pub fn of_step(index: usize) -> Self {
         Self((index + Self::FIXED) as u16)
@@ -51,7 +55,7 @@ pub enum Action {
     New,
     /// The dimensions that are given; the type of the innermost array that they make.
     NewArray,
-    /// A string or another constant of the pool. None; its length.
+    /// A long string constant. None; its length.
     Literal,
     /// A caught exception. None.
     Caught,

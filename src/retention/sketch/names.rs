@@ -28,9 +28,10 @@ pub(super) enum Site {
 
 pub struct Names<'a> {
     pub class: &'a ClassFile<'a>,
+    pub this: TypeKey,
     symbols: &'a Symbols,
-    /// By pool index: the symbol last made of it, or its type key.
-    cache: Vec<Option<(Usage, u32)>>,
+    /// By pool index: the symbol last made of it.
+    cache: Vec<Option<(Usage, SymbolId)>>,
     bootstraps: OnceCell<Result<Vec<Bootstrap>, Malformed>>,
 }
 
@@ -39,36 +40,23 @@ impl<'a> Names<'a> {
         let cache = vec![None; class.pool.count()];
         Self {
             class,
+            this: TypeKey::of_name(class.name),
             symbols,
             cache,
             bootstraps: OnceCell::new(),
         }
     }
 
-    fn cached(
-        &mut self,
-        index: PoolIndex,
-        usage: Usage,
-        make: impl FnOnce(&Self) -> Result<u32, Malformed>,
-    ) -> Result<u32, Malformed> {
-        if let Some(&Some((cached_usage, number))) = self.cache.get(index.index())
+    #[inline]
+    pub(super) fn symbol(&mut self, index: PoolIndex, usage: Usage) -> Result<SymbolId, Malformed> {
+        if let Some(&Some((cached_usage, symbol))) = self.cache.get(index.index())
             && cached_usage == usage
         {
-            return Ok(number);
+            return Ok(symbol);
         }
-        let number = make(self)?;
-        self.cache[index.index()] = Some((usage, number));
-        Ok(number)
-    }
-
-    pub(super) fn symbol(&mut self, index: PoolIndex, usage: Usage) -> Result<SymbolId, Malformed> {
-        let make = |names: &Self| {
-            Ok(names
-                .symbols
-                .intern(names.class.pool.member(index)?, usage)
-                .0)
-        };
-        self.cached(index, usage, make).map(SymbolId)
+        let symbol = self.symbols.intern(self.class.pool.member(index)?, usage);
+        self.cache[index.index()] = Some((usage, symbol));
+        Ok(symbol)
     }
 
     pub(super) fn type_key(&self, index: PoolIndex) -> Result<TypeKey, Malformed> {

@@ -1,9 +1,12 @@
-//! Turns the walk's drafts into steps, by finding the values that their terms stand for.
+//! Finishes a sketch, by finding the values that the walk's deferred terms stand for.
+
+use smallvec::SmallVec;
 
 use super::names::Site;
-use super::walk::{Draft, Sketcher, Term, TermId};
+use super::term::{Term, TermId};
+use super::walk::Sketcher;
 use super::{Action, Bookmark, Names, Sketchbook, Step, Trace, ValueId};
-use crate::classfile::{Code, InsnId, Invoke, Kind, Malformed, Op, Slot};
+use crate::classfile::{Code, InsnId, Kind, Malformed, Op, Slot};
 use crate::retention::keys::MemberKey;
 use crate::retention::symbols::Usage;
 
@@ -26,8 +29,6 @@ pub(super) struct Search {
     terms: Vec<TermId>,
     runs: Vec<InsnId>,
     values: Vec<Option<ValueId>>,
-    /// The resolved operands of the drafts.
-    operands: Vec<ValueId>,
 }
 
 /// Writes one method into a sketchbook.
@@ -47,21 +48,22 @@ impl Sketcher {
         book: &mut Sketchbook,
         trace: Option<&mut Trace>,
     ) -> Result<bool, Malformed> {
+        let fits = |steps: usize, operands: usize| {
+            (steps + ValueId::FIXED).max(operands) <= u16::MAX.into()
+        };
+        if std::mem::take(&mut self.search.gave_up) || !fits(self.steps.len(), self.operands.len())
+        {
+            return Ok(false);
+        }
         self.search.work = 0;
         self.search.sorted = false;
         self.search.values.clear();
-        self.search.values.resize(self.terms.len(), None);
+        self.search.values.resize(self.terms.0.len(), None);
         let start = book.end();
         book.jumps.extend_from_slice(&self.jumps);
-        let blank = |draft: &Draft| Step {
-            action: draft.action,
-            beneath: draft.beneath,
-            at: draft.at,
-            first_operand: 0,
-            operand_count: 0,
-            detail: draft.detail,
-        };
-        book.steps.extend(self.drafts.iter().map(blank));
+        book.steps.extend_from_slice(&self.steps);
+        book.operands
+            .extend(self.operands.iter().map(|term| term.value()));
 
         let mut resolver = Resolver {
             walk: self,
@@ -70,86 +72,70 @@ impl Sketcher {
             names,
             start,
         };
-        let outcome =
-            (0..resolver.walk.drafts.len()).try_for_each(|index| resolver.finish_step(index));
+        resolver.resolve_operands();
+        let outcome = (0..resolver.walk.virtual_calls.len())
+            .try_for_each(|index| resolver.devirtualise(resolver.walk.virtual_calls[index]));
         resolver.find_loops();
         if let Some(trace) = trace {
             resolver.trace(trace);
         }
-        let end = book.end();
-        let longest =
-            (end.steps - start.steps + ValueId::FIXED as u32).max(end.operands - start.operands);
-        let gave_up = std::mem::take(&mut self.search.gave_up);
-        outcome.map(|()| !gave_up && longest <= u16::MAX.into())
+        let (sketch, gave_up) = (
+            book.between(start, book.end()),
+            std::mem::take(&mut self.search.gave_up),
+        );
+        outcome.map(|()| !gave_up && fits(sketch.steps.len(), sketch.operands.len()))
     }
 }
 
 impl Resolver<'_, '_> {
-    fn finish_step(&mut self, index: usize) -> Result<(), Malformed> {
-        let Draft {
-            action,
-            at,
-            operands: terms,
-            ..
-        } = self.walk.drafts[index].clone();
-        if terms.is_empty() {
-            return Ok(());
+    fn resolve_operands(&mut self) {
+        for index in 0..self.walk.operands.len() {
+            let term = self.walk.operands[index];
+            if term.deferred().is_some() {
+                self.book.operands[self.start.operands as usize + index] = self.value(term, 0);
+            }
         }
-        let mut operands = std::mem::take(&mut self.walk.search.operands);
-        operands.clear();
-        for term in terms {
-            operands.push(self.value(self.walk.operands[term as usize], 0));
-        }
-        let index = self.start.steps as usize + index;
-        if action == Action::Call {
-            self.devirtualise(index, at, &mut operands)?;
-        }
-        let (first_operand, operand_count) = self.add_operands(&operands);
-        self.book.steps[index] = Step {
-            first_operand,
-            operand_count,
-            ..self.book.steps[index]
-        };
-        self.walk.search.operands = operands;
-        Ok(())
     }
 
     /// A call on an object or a lambda that was made here has only one target.
-    fn devirtualise(
-        &mut self,
-        index: usize,
-        at: InsnId,
-        operands: &mut Vec<ValueId>,
-    ) -> Result<(), Malformed> {
-        let Op::Invoke(Invoke::Virtual | Invoke::Interface, method) = self.code[at].op else {
+    fn devirtualise(&mut self, index: usize) -> Result<(), Malformed> {
+        let (call, sketch) = (
+            self.walk.steps[index],
+            self.book.between(self.start, self.book.end()),
+        );
+        let receiver = sketch
+            .operands(&call)
+            .first()
+            .and_then(|&receiver| sketch.step(receiver));
+        let (Some(&receiver), Op::Invoke(_, method)) = (receiver, self.code[call.at].op) else {
             return Ok(());
         };
-        let Some(receiver) = self
-            .walk
-            .drafts
-            .get(operands[0].index().wrapping_sub(ValueId::FIXED))
-            .cloned()
-        else {
-            return Ok(());
-        };
-        match (receiver.action, self.code[receiver.at].op) {
-            (Action::New, Op::New(class)) => {
-                self.book.steps[index].detail = self.names.exact(method, class)?.0
-            }
+        self.book.steps[self.start.steps as usize + index] = match (
+            receiver.action,
+            self.code[receiver.at].op,
+        ) {
+            (Action::New, Op::New(class)) => Step {
+                detail: self.names.exact(method, class)?.0,
+                ..call
+            },
             (Action::Lambda, Op::Invoke(_, site)) => {
                 let called = MemberKey::of(self.names.class.pool.member(method)?.name, b"");
-                if matches!(self.names.site(site)?, Site::Lambda(lambda) if lambda.method == called)
+                if !matches!(self.names.site(site)?, Site::Lambda(lambda) if lambda.method == called)
                 {
-                    let captured = receiver
-                        .operands
-                        .map(|term| self.value(self.walk.operands[term as usize], 0));
-                    operands.splice(..1, captured.collect::<Vec<_>>());
-                    self.book.steps[index].action = Action::CallLambda;
-                    self.book.steps[index].detail = receiver.detail;
+                    return Ok(());
+                }
+                let operands = [sketch.operands(&receiver), &sketch.operands(&call)[1..]].concat();
+                let (first_operand, operand_count) = self.add_operands(&operands);
+                Step {
+                    action: Action::CallLambda,
+                    first_operand,
+                    operand_count,
+                    detail: receiver.detail,
+                    ..call
                 }
             }
-            _ => {}
-        }
+            _ => call,
+        };
         Ok(())
     }
 
@@ -170,7 +156,7 @@ impl Resolver<'_, '_> {
         for index in 0..self.walk.beneath.len() {
             let (at, term) = self.walk.beneath[index];
             if matches!(
-                self.walk.terms[term.0 as usize],
+                self.walk.terms.get(term),
                 Term::Value(_) | Term::Local(..) | Term::Stacked(..)
             ) {
                 trace.beneath.push((at, self.value(term, 0)));
@@ -205,14 +191,11 @@ impl Resolver<'_, '_> {
 
     #[inline]
     pub fn value(&mut self, term: TermId, depth: usize) -> ValueId {
-        match self.walk.terms[term.0 as usize] {
-            Term::Value(value) => value,
-            _ => self.look_up(term, depth),
-        }
+        term.deferred()
+            .map_or(term.value(), |index| self.look_up(term, index, depth))
     }
 
-    fn look_up(&mut self, term: TermId, depth: usize) -> ValueId {
-        let index = term.0 as usize;
+    fn look_up(&mut self, term: TermId, index: usize, depth: usize) -> ValueId {
         if let Some(value) = self.walk.search.values[index] {
             return value;
         }
@@ -221,15 +204,9 @@ impl Resolver<'_, '_> {
         }
         // A number that is computed from itself, as a counter is, finds this.
         self.walk.search.values[index] = Some(ValueId::NOTHING);
-        let value = match self.walk.terms[index] {
+        let value = match self.walk.terms.get(term) {
             Term::Value(value) => value,
-            Term::Number(0) => ValueId::ZERO,
-            Term::Number(1) => ValueId::ONE,
-            Term::Number(number) => self.derive(
-                Action::Number,
-                &[],
-                number.clamp(i32::MIN.into(), i32::MAX.into()) as u32,
-            ),
+            Term::Number(number) => self.derive(Action::Number, &[], number as u32),
             Term::Arithmetic(operation, left, right) => match self.value(left, depth + 1) {
                 ValueId::NOTHING => ValueId::NOTHING,
                 left => {
@@ -253,7 +230,7 @@ impl Resolver<'_, '_> {
 
     fn merge(&mut self, placeholder: TermId, depth: usize) -> ValueId {
         let sources = self.sources(placeholder);
-        let mut values = Vec::with_capacity(sources.len());
+        let mut values = SmallVec::<[_; 8]>::new();
         // A counter's first value is its earliest source, and is not worth a step.
         for &source in sources.iter().rev() {
             match self.value(source, depth + 1) {
@@ -284,7 +261,7 @@ impl Resolver<'_, '_> {
             arrivals.sort_unstable_by_key(|arrival| arrival.to);
             search.searches = 0;
             search.met_terms.clear();
-            search.met_terms.resize(terms.len(), 0);
+            search.met_terms.resize(terms.0.len(), 0);
             search.met_runs.clear();
             search
                 .met_runs
@@ -293,34 +270,40 @@ impl Resolver<'_, '_> {
     }
 
     /// The terms, none of them a placeholder, that `term` can stand for, in the order of the walk.
-    pub fn sources(&mut self, term: TermId) -> Vec<TermId> {
+    pub fn sources(&mut self, term: TermId) -> SmallVec<[TermId; 8]> {
         self.sort();
         let walk = &mut *self.walk;
         walk.search.searches += 1;
         let this_search = walk.search.searches;
-        let mut sources = Vec::new();
+        let mut sources = SmallVec::new();
         walk.search.terms.push(term);
         while let Some(term) = walk.search.terms.pop() {
             walk.search.work += 1;
             walk.search.gave_up |= walk.search.work > MAX_WORK;
-            let met = std::mem::replace(&mut walk.search.met_terms[term.0 as usize], this_search);
-            if met == this_search || walk.search.gave_up {
+            let mut meet =
+                |index: usize| std::mem::replace(&mut walk.search.met_terms[index], this_search);
+            if term
+                .deferred()
+                .is_some_and(|index| meet(index) == this_search)
+                || walk.search.gave_up
+            {
                 continue;
             }
-            match walk.terms[term.0 as usize] {
+            match walk.terms.get(term) {
                 Term::Local(slot, run) => walk.find_stores(slot, run),
                 Term::Stacked(depth, run) => {
                     for arrival in &walk.arrivals[walk.arrivals_at(run)] {
                         let word = arrival.stack.clone().nth(depth.into());
                         walk.search
                             .terms
-                            .extend(word.map(|word| walk.operands[word as usize]));
+                            .extend(word.map(|word| walk.stacks[word as usize]));
                     }
                 }
                 _ => sources.push(term),
             }
         }
         sources.sort_unstable();
+        sources.dedup();
         sources
     }
 }

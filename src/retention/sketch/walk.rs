@@ -6,58 +6,18 @@
 use std::ops::Range;
 
 use super::control::JumpKind;
-use super::names::Site;
 use super::resolve::Search;
-use super::{Action, Arithmetic, Jump, Lambda, Names, Sketchbook, Trace, ValueId};
-use crate::classfile::{
-    Code, Constant, Insn, InsnId, Invoke, Kind, Malformed, Member, Op, PoolIndex, Slot, descriptor,
-    opcode,
-};
+use super::term::{Term, TermId, Terms};
+use super::{Action, Jump, Lambda, Names, Sketchbook, Step, Trace, ValueId};
+use crate::classfile::{Code, Insn, InsnId, Kind, Malformed, Member, Op, Slot, descriptor, opcode};
 use crate::retention::keys::TypeKey;
-use crate::retention::symbols::Usage;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct TermId(pub u32);
-
-impl TermId {
-    pub const NOTHING: Self = Self(0);
-    pub const NULL: Self = Self(1);
-    pub const WORLD: Self = Self(2);
-    /// The second word of a `long` or `double`.
-    pub const FILLER: Self = Self(3);
-}
-
-/// What a word of the stack or a slot holds.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Term {
-    Value(ValueId),
-    Number(i64),
-    Arithmetic(Arithmetic, TermId, TermId),
-    Length(TermId),
-    /// A field of a primitive type.
-    Field(PoolIndex),
-    /// What the slot holds on entry to the run that starts here.
-    Local(Slot, InsnId),
-    /// What the stack holds at this depth on entry to the run that starts here.
-    Stacked(u16, InsnId),
-}
-
-/// A step whose operands are still terms.
-#[derive(Clone, Debug)]
-pub(super) struct Draft {
-    pub action: Action,
-    pub at: InsnId,
-    pub beneath: u8,
-    pub operands: Range<u32>,
-    pub detail: u32,
-}
 
 /// A way into a run, from any of the instructions in `from`.
 #[derive(Clone, Debug)]
 pub(super) struct Arrival {
     pub to: InsnId,
     pub from: Range<InsnId>,
-    /// The stack, in `Sketcher::operands`.
+    /// The stack, in `Sketcher::stacks`.
     pub stack: Range<u32>,
 }
 
@@ -88,8 +48,12 @@ struct Local {
 /// Draws sketches. It keeps its buffers from one method to the next.
 #[derive(Default)]
 pub struct Sketcher {
-    pub(super) terms: Vec<Term>,
-    pub(super) drafts: Vec<Draft>,
+    pub(super) terms: Terms,
+    pub(super) steps: Vec<Step>,
+    /// The steps that are calls on what may be an object or a lambda made here.
+    pub(super) virtual_calls: Vec<usize>,
+    /// The stacks of the arrivals.
+    pub(super) stacks: Vec<TermId>,
     pub(super) operands: Vec<TermId>,
     /// Every store, with the parameters at `None`.
     pub(super) stores: Vec<(Slot, Option<InsnId>, TermId)>,
@@ -105,12 +69,14 @@ pub struct Sketcher {
     pub lambdas: Vec<Lambda>,
     entries: Vec<Entry>,
     locals: Vec<Local>,
-    stack: Vec<TermId>,
+    pub(super) stack: Vec<TermId>,
     /// The `Use` steps of the current run. A later use of the same term moves its step.
-    uses: Vec<(TermId, usize)>,
-    run: Option<InsnId>,
-    traces: bool,
-    initialises: bool,
+    pub(super) uses: Vec<(TermId, usize)>,
+    /// The first instruction of the current run.
+    run: u16,
+    pub(super) this: TermId,
+    pub(super) traces: bool,
+    pub(super) initialises: bool,
 }
 
 impl Sketcher {
@@ -152,17 +118,10 @@ impl Sketcher {
     }
 
     fn begin(&mut self, names: &Names, method: &Member, code: &Code) {
-        self.terms.clear();
-        self.terms.extend(
-            [
-                ValueId::NOTHING,
-                ValueId::NULL,
-                ValueId::WORLD,
-                ValueId::NOTHING,
-            ]
-            .map(Term::Value),
-        );
-        self.drafts.clear();
+        self.terms.0.clear();
+        self.steps.clear();
+        self.virtual_calls.clear();
+        self.stacks.clear();
         self.operands.clear();
         self.stores.clear();
         self.arrivals.clear();
@@ -174,13 +133,14 @@ impl Sketcher {
         self.find_runs(code);
         self.entries[0] = Entry::Reached(u32::MAX);
 
-        let this = (!method.is_static()).then(|| (TypeKey::of_name(names.class.name), 1));
+        let this = (!method.is_static()).then(|| (names.this, 1));
+        self.this = this.map_or(TermId::NOTHING, |_| TermId::of(ValueId::of_step(0)));
         let words = |parameter| Kind::of(parameter).map_or(1, Kind::words);
         let declared = descriptor::parameters(method.descriptor)
             .map(|parameter| (TypeKey::of_descriptor(parameter), words(parameter)));
         let mut slot = Slot(0);
         for (type_key, words) in this.into_iter().chain(declared) {
-            let term = self.step(Action::Parameter, InsnId(0), &[], type_key.0);
+            let term = self.step(Action::Parameter, InsnId(0), [], type_key.0);
             self.stores.push((slot, None, term));
             if let Some(local) = self.locals.get_mut(slot.index()) {
                 local.holds = (local.stores == 0).then_some((term, InsnId(0)));
@@ -190,7 +150,7 @@ impl Sketcher {
         }
         self.parameter_slots = slot.0;
         if !code.handlers.is_empty() {
-            let caught = self.step(Action::Caught, InsnId(0), &[], 0);
+            let caught = self.step(Action::Caught, InsnId(0), [], 0);
             self.stack.push(caught);
             for handler in &code.handlers {
                 self.arrive(handler.range.clone(), handler.target);
@@ -240,7 +200,7 @@ impl Sketcher {
         arrival: u32,
     ) -> Result<(), Malformed> {
         self.entries[start.index()] = Entry::Walked;
-        self.run = Some(start);
+        self.run = start.0;
         self.uses.clear();
         self.stack.clear();
         let stack = self
@@ -248,9 +208,9 @@ impl Sketcher {
             .get(arrival as usize)
             .map_or(0..0, |arrival| arrival.stack.clone());
         for (depth, word) in stack.enumerate() {
-            let term = match self.operands[word as usize] {
+            let term = match self.stacks[word as usize] {
                 TermId::FILLER => TermId::FILLER,
-                _ => self.term(Term::Stacked(depth as u16, start)),
+                _ => self.terms.defer(Term::Stacked(depth as u16, start)),
             };
             self.stack.push(term);
         }
@@ -271,297 +231,62 @@ impl Sketcher {
         }
     }
 
+    /// The operands of the new step are those added since `first`.
     #[inline]
-    fn execute(
+    pub(super) fn add_step(
         &mut self,
-        names: &mut Names,
-        code: &Code,
+        action: Action,
         at: InsnId,
-        insn: &Insn,
-    ) -> Result<(), Malformed> {
-        // Code that underflows its stack never runs; it only has to be survived.
-        while self.stack.len() < insn.pops.into() {
-            self.stack.push(TermId::NOTHING);
-        }
-        let base = self.stack.len() - usize::from(insn.pops);
-        let word = |offset: usize| {
-            self.stack
-                .get(base + offset)
-                .copied()
-                .unwrap_or(TermId::NOTHING)
-        };
-        let (first, second, third) = (word(0), word(1), word(2));
-        let result = match insn.op {
-            Op::Nop => return Ok(()),
-            Op::Null => TermId::NULL,
-            Op::Number(Kind::Int | Kind::Long, number) => self.term(Term::Number(number.into())),
-            Op::Number(..) | Op::Load(Kind::Float | Kind::Double, _) => TermId::NOTHING,
-            Op::Ldc(index) => self.constant(names, at, index)?,
-            Op::Load(_, slot) => self.load(slot),
-            Op::Store(_, slot) => self.store(slot, at, first),
-            Op::Increment(slot, by) => {
-                let (old, by) = (self.load(slot), self.term(Term::Number(by.into())));
-                let sum = self.term(Term::Arithmetic(Arithmetic::Add, old, by));
-                self.store(slot, at, sum)
-            }
-            Op::Shuffle(shuffle) => {
-                let words = [first, second, third, word(3)];
-                self.stack.truncate(base);
-                self.stack.extend(
-                    shuffle
-                        .pattern()
-                        .1
-                        .iter()
-                        .map(|&word| words[usize::from(word)]),
-                );
-                return Ok(());
-            }
-            Op::Compute => self.compute(
-                insn,
-                first,
-                if second == TermId::FILLER {
-                    third
-                } else {
-                    second
-                },
-            ),
-            Op::If(_) | Op::Goto(_) | Op::Jsr(_) | Op::Switch(_) => {
-                self.stack.truncate(base);
-                self.branch(code, at, insn, [first, second]);
-                return Ok(());
-            }
-            Op::Return(kind) => {
-                if matches!(kind, Some(Kind::Reference | Kind::Int | Kind::Long)) {
-                    self.step(
-                        Action::Return,
-                        at,
-                        &[first],
-                        (kind == Some(Kind::Reference)).into(),
-                    );
-                }
-                self.stop(JumpKind::Return, at)
-            }
-            Op::Ret(_) => self.stop(JumpKind::Throw, at),
-            Op::Throw => {
-                self.step(Action::Throw, at, &[first], 0);
-                self.stop(JumpKind::Throw, at)
-            }
-            Op::GetStatic(index) => self.get(names, at, index, TermId::WORLD)?,
-            Op::GetField(index) => self.get(names, at, index, first)?,
-            Op::PutStatic(index) => self.put(names, at, index, TermId::WORLD, first)?,
-            Op::PutField(index) => self.put(names, at, index, first, second)?,
-            Op::Invoke(Invoke::Dynamic, index) => match names.site(index)? {
-                Site::Call(symbol) => self.consume(Action::Call, at, base, symbol.0),
-                Site::Lambda(lambda) => {
-                    self.lambdas.push(lambda);
-                    self.consume(Action::Lambda, at, base, lambda.body.0)
-                }
-            },
-            Op::Invoke(invoke, index) => {
-                let usage = match invoke {
-                    Invoke::Static => Usage::Static,
-                    Invoke::Special => Usage::Exact,
-                    _ => Usage::Virtual,
-                };
-                let symbol = names.symbol(index, usage)?;
-                self.consume(Action::Call, at, base, symbol.0)
-            }
-            Op::New(index) => self.step(Action::New, at, &[], names.type_key(index)?.0),
-            Op::NewArray(element) => self.consume(
-                Action::NewArray,
-                at,
-                base,
-                TypeKey::primitive_array(element).0,
-            ),
-            Op::NewReferenceArray(index) => {
-                self.consume(Action::NewArray, at, base, names.type_key(index)?.array().0)
-            }
-            Op::NewMultiArray(index, dimensions) => {
-                let name = names.class.pool.class_name(index)?;
-                let innermost = name
-                    .get(usize::from(dimensions.saturating_sub(1))..)
-                    .unwrap_or(name);
-                self.consume(Action::NewArray, at, base, TypeKey::of_name(innermost).0)
-            }
-            Op::ArrayLength => {
-                self.note_use(at, first);
-                self.term(Term::Length(first))
-            }
-            Op::ArrayLoad(Kind::Reference) => self.step(Action::GetElement, at, &[first], 0),
-            Op::ArrayStore(Kind::Reference) => {
-                let counts = matches!(
-                    self.terms[second.0 as usize],
-                    Term::Local(..) | Term::Field(_) | Term::Value(_)
-                ) && second != TermId::NOTHING;
-                self.step(Action::PutElement, at, &[first, third], counts.into())
-            }
-            Op::CheckCast(index) => {
-                self.step(Action::Cast, at, &[first], names.type_key(index)?.0);
-                first
-            }
-            Op::ArrayLoad(_)
-            | Op::ArrayStore(_)
-            | Op::InstanceOf(_)
-            | Op::MonitorEnter
-            | Op::MonitorExit => self.note_use(at, first),
-        };
-        self.stack.truncate(base);
-        self.stack.extend(
-            [result, TermId::FILLER]
-                .into_iter()
-                .take(insn.pushes.into()),
-        );
-        Ok(())
-    }
-
-    pub(super) fn term(&mut self, term: Term) -> TermId {
-        self.terms.push(term);
-        TermId(self.terms.len() as u32 - 1)
-    }
-
-    fn step(&mut self, action: Action, at: InsnId, operands: &[TermId], detail: u32) -> TermId {
-        let first = self.operands.len() as u32;
-        self.operands.extend_from_slice(operands);
-        self.draft(Draft {
+        first: usize,
+        beneath: u8,
+        detail: u32,
+    ) -> TermId {
+        let (first_operand, operand_count) = (first as u16, (self.operands.len() - first) as u16);
+        self.steps.push(Step {
             action,
+            beneath,
             at,
-            beneath: 0,
-            operands: first..self.operands.len() as u32,
+            first_operand,
+            operand_count,
             detail,
-        })
+        });
+        TermId::of(ValueId::of_step(self.steps.len() - 1))
     }
 
-    fn draft(&mut self, draft: Draft) -> TermId {
-        self.drafts.push(draft);
-        self.term(Term::Value(ValueId::of_step(self.drafts.len() - 1)))
+    #[inline]
+    pub(super) fn step<const N: usize>(
+        &mut self,
+        action: Action,
+        at: InsnId,
+        operands: [TermId; N],
+        detail: u32,
+    ) -> TermId {
+        let first = self.operands.len();
+        self.operands.extend(operands);
+        self.add_step(action, at, first, 0, detail)
     }
 
-    /// A step whose operands are the stack from `base` up.
-    fn consume(&mut self, action: Action, at: InsnId, base: usize, detail: u32) -> TermId {
-        let first = self.operands.len() as u32;
-        let (beneath, taken) = self.stack.split_at(base);
-        self.operands
-            .extend(taken.iter().filter(|&&word| word != TermId::FILLER));
-        let beneath = &beneath[base.saturating_sub(u8::MAX.into())..];
-        if self.traces {
-            self.beneath.extend(beneath.iter().map(|&word| (at, word)));
-        }
-        self.draft(Draft {
-            action,
-            at,
-            beneath: beneath.len() as u8,
-            operands: first..self.operands.len() as u32,
-            detail,
-        })
-    }
-
-    fn note_use(&mut self, at: InsnId, term: TermId) -> TermId {
-        match self
-            .uses
-            .iter()
-            .rev()
-            .take(8)
-            .find(|(used, _)| *used == term)
-        {
-            Some(&(_, draft)) => self.drafts[draft].at = at,
-            None => {
-                self.uses.push((term, self.drafts.len()));
-                self.step(Action::Use, at, &[term], 0);
-            }
-        }
-        TermId::NOTHING
-    }
-
-    fn load(&mut self, slot: Slot) -> TermId {
-        let (local, run) = (self.locals[slot.index()], self.run.unwrap_or(InsnId(0)));
+    #[inline]
+    pub(super) fn load(&mut self, slot: Slot) -> TermId {
+        let (local, run) = (self.locals[slot.index()], InsnId(self.run));
         match local.holds {
             Some((term, since)) if since == run || local.stores == 1 => term,
             _ => {
-                let term = self.term(Term::Local(slot, run));
+                let term = self.terms.defer(Term::Local(slot, run));
                 self.locals[slot.index()].holds = Some((term, run));
                 term
             }
         }
     }
 
-    fn store(&mut self, slot: Slot, at: InsnId, term: TermId) -> TermId {
-        self.locals[slot.index()].holds = self.run.map(|run| (term, run));
+    #[inline]
+    pub(super) fn store(&mut self, slot: Slot, at: InsnId, term: TermId) -> TermId {
+        self.locals[slot.index()].holds = Some((term, InsnId(self.run)));
         self.stores.push((slot, Some(at), term));
         TermId::NOTHING
     }
 
-    fn constant(
-        &mut self,
-        names: &Names,
-        at: InsnId,
-        index: PoolIndex,
-    ) -> Result<TermId, Malformed> {
-        Ok(match names.class.pool.constant(index)? {
-            Constant::Int(number) => self.term(Term::Number(number.into())),
-            Constant::Long(number) => self.term(Term::Number(number)),
-            Constant::Float(_) | Constant::Double(_) => TermId::NOTHING,
-            Constant::String(text) => self.step(Action::Literal, at, &[], text.len() as u32),
-            _ => self.step(Action::Literal, at, &[], 0),
-        })
-    }
-
-    fn compute(&mut self, insn: &Insn, left: TermId, right: TermId) -> TermId {
-        let operation = match insn.opcode {
-            opcode::I2L | opcode::L2I => return left,
-            opcode::IADD | opcode::LADD => Arithmetic::Add,
-            opcode::ISUB | opcode::LSUB => Arithmetic::Subtract,
-            opcode::IMUL | opcode::LMUL => Arithmetic::Multiply,
-            opcode::IDIV | opcode::LDIV => Arithmetic::Divide,
-            opcode::ISHL | opcode::LSHL => Arithmetic::ShiftLeft,
-            opcode::ISHR | opcode::LSHR | opcode::IUSHR | opcode::LUSHR => Arithmetic::ShiftRight,
-            opcode::LCMP => Arithmetic::Compare,
-            _ => return TermId::NOTHING,
-        };
-        self.term(Term::Arithmetic(operation, left, right))
-    }
-
-    fn get(
-        &mut self,
-        names: &mut Names,
-        at: InsnId,
-        index: PoolIndex,
-        object: TermId,
-    ) -> Result<TermId, Malformed> {
-        if Kind::of(names.class.pool.descriptor(index)?) == Some(Kind::Reference) {
-            return Ok(self.step(
-                Action::Get,
-                at,
-                &[object],
-                names.symbol(index, Usage::Field)?.0,
-            ));
-        }
-        if object != TermId::WORLD {
-            self.note_use(at, object);
-        }
-        Ok(self.term(Term::Field(index)))
-    }
-
-    fn put(
-        &mut self,
-        names: &mut Names,
-        at: InsnId,
-        index: PoolIndex,
-        object: TermId,
-        value: TermId,
-    ) -> Result<TermId, Malformed> {
-        // Only a number that is set once, by an initialiser, can be a size.
-        let matters = self.initialises
-            || Kind::of(names.class.pool.descriptor(index)?) == Some(Kind::Reference);
-        let value = if matters { value } else { TermId::NOTHING };
-        Ok(self.step(
-            Action::Put,
-            at,
-            &[object, value],
-            names.symbol(index, Usage::Field)?.0,
-        ))
-    }
-
-    fn branch(&mut self, code: &Code, at: InsnId, insn: &Insn, compares: [TermId; 2]) {
+    pub(super) fn branch(&mut self, code: &Code, at: InsnId, insn: &Insn, compares: [TermId; 2]) {
         if let Op::If(_) = insn.op {
             self.tests.push(Test { at, compares });
             if matches!(
@@ -592,7 +317,7 @@ impl Sketcher {
         self.stack.truncate(depth);
     }
 
-    fn stop(&mut self, kind: JumpKind, at: InsnId) -> TermId {
+    pub(super) fn stop(&mut self, kind: JumpKind, at: InsnId) -> TermId {
         self.jumps.push(Jump::new(kind, at, at));
         TermId::NOTHING
     }
@@ -603,13 +328,13 @@ impl Sketcher {
         if self.entries[to.index()] == Entry::Unreached {
             self.entries[to.index()] = Entry::Reached(self.arrivals.len() as u32);
         }
-        let first = self.operands.len() as u32;
-        self.operands.extend(self.stack.iter().take(DEEPEST));
+        let first = self.stacks.len() as u32;
+        self.stacks.extend(self.stack.iter().take(DEEPEST));
         self.search.gave_up |= self.stack.len() > DEEPEST;
         self.arrivals.push(Arrival {
             to,
             from,
-            stack: first..self.operands.len() as u32,
+            stack: first..self.stacks.len() as u32,
         });
     }
 }
