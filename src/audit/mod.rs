@@ -13,10 +13,7 @@ pub use timeline::{Row, Timeline};
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
-
 use crate::config::Config;
-use crate::finding::Role;
 use crate::heapdump::{DumpError, HeapDump};
 use crate::intake::Intake;
 use crate::lint::{Linter, Located, TREATMENT_OF_NEWER_CLASSES};
@@ -61,10 +58,9 @@ pub fn audit(
     let mut findings: Vec<_> = lint.findings.into_iter().map(Entry::new).collect();
 
     let heap = dump.map(|(path, dump)| {
-        let reading = heap::read(&dump, path, &intake, config);
-        lint.problems.extend(reading.problems);
-        merge(&mut findings, reading.dead, config.threshold);
-        reading.heap
+        let (heap, mismatches) = heap::read(&dump, path, &intake, config, &mut findings);
+        lint.problems.extend(mismatches);
+        heap
     });
     findings.sort_by_key(
         |Entry {
@@ -95,46 +91,4 @@ pub fn audit(
         notices: lint.notices,
         summary: lint.summary,
     })
-}
-
-/// A large measured variable replaces what the code alone said of it. A small one is no finding,
-/// but still gives a size to one that had none.
-fn merge(findings: &mut Vec<Entry>, measured: Vec<Entry>, threshold: u64) {
-    let key = |Located { finding, input, .. }: &Located| {
-        let origin = finding.marks.iter().find(|mark| mark.role == Role::Origin);
-        let method = (
-            input.clone(),
-            finding.method.clone(),
-            finding.descriptor.clone(),
-        );
-        (
-            method,
-            finding.slot,
-            finding.rule.is_retention(),
-            origin.map(|mark| mark.pc),
-        )
-    };
-    let is_large = |entry: &Entry| entry.located.finding.bytes >= Some(threshold);
-    let mut by_variable = FxHashMap::default();
-    // A variable may be dead at several lines, in different threads. The largest comes last.
-    let mut order: Vec<_> = measured.iter().collect();
-    order.sort_by_key(|entry| entry.located.finding.bytes);
-    by_variable.extend(order.into_iter().map(|entry| (key(&entry.located), entry)));
-
-    findings.retain_mut(|entry| {
-        let Some(&seen) = by_variable.get(&key(&entry.located)) else {
-            return true;
-        };
-        if entry.located.finding.bytes.is_none() {
-            entry.located.finding.bytes = seen.located.finding.bytes;
-            entry
-                .located
-                .finding
-                .evidence
-                .clone_from(&seen.located.finding.evidence);
-            entry.measure.clone_from(&seen.measure);
-        }
-        !is_large(seen)
-    });
-    findings.extend(measured.into_iter().filter(is_large));
 }

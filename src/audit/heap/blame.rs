@@ -1,75 +1,154 @@
-//! Turns measured dead roots into findings.
+//! Turns measured dead roots into findings, and into sizes for the findings that there are.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::matching::Suspect;
+use super::matching::{Suspect, either};
 use crate::archive::Buffers;
 use crate::audit::{Entry, Measure};
-use crate::classfile::ClassFile;
+use crate::classfile::{ClassFile, text};
 use crate::config::Config;
-use crate::finding::Finding;
+use crate::finding::{Finding, Role};
 use crate::flow::Flow;
 use crate::heapdump::Retained;
 use crate::intake::Intake;
-use crate::lint::Linter;
+use crate::lint::{Linter, Located};
 use crate::retention::Scope;
 use crate::rules::Checker;
 use crate::text::{count, size};
 
-/// Leaves out those that the configuration suppresses.
-pub fn entries(
-    dead: Vec<(&Suspect, Vec<String>, Retained)>,
-    intake: &Intake,
-    config: &Config,
-) -> Vec<Entry> {
-    let entry = |buffers: &mut Buffers,
-                 (suspect, threads, retained): (&Suspect, Vec<String>, Retained)| {
+pub struct Measured<'a> {
+    pub suspect: &'a Suspect,
+    pub threads: Vec<String>,
+    pub retained: Retained,
+}
+
+/// A large variable's finding replaces what the code alone said of it. A small one is no finding,
+/// but still gives a size to one that had none.
+pub fn blame(mut dead: Vec<Measured>, intake: &Intake, config: &Config, findings: &mut Vec<Entry>) {
+    // A variable may be dead at several lines, in different threads. The largest is kept.
+    dead.sort_by_key(|it| it.retained.bytes);
+    let mut by_variable = FxHashMap::default();
+    for measured in &dead {
+        let Suspect {
+            class,
+            site,
+            candidates,
+            ..
+        } = measured.suspect;
+        let input = intake.inputs.location(*class).to_string();
+        let method = (
+            input,
+            text(&site.method).into_owned(),
+            text(&site.descriptor).into_owned(),
+        );
+        by_variable.extend(
+            candidates
+                .iter()
+                .map(|it| ((method.clone(), it.slot.0, it.origin), measured)),
+        );
+    }
+    let measure_of = |Located { finding, input, .. }: &Located| {
+        let origin = finding
+            .marks
+            .iter()
+            .find(|mark| mark.role == Role::Origin)?;
+        let method = (
+            input.clone(),
+            finding.method.clone(),
+            finding.descriptor.clone(),
+        );
+        let measured = by_variable.get(&(method, finding.slot?, origin.pc));
+        measured.copied().filter(|_| finding.rule.is_retention())
+    };
+
+    let is_large = |measured: &Measured| measured.retained.bytes >= config.threshold.max(1);
+    findings.retain_mut(|entry| {
+        let Some(measured) = measure_of(&entry.located) else {
+            return true;
+        };
+        let finding = &mut entry.located.finding;
+        if finding.bytes.is_none() && measured.suspect.candidates.len() == 1 {
+            finding.bytes = Some(measured.retained.bytes);
+            finding.evidence = Some(measured.evidence());
+            entry.measure = Some(measured.measure());
+        }
+        !is_large(measured)
+    });
+    let large = dead.par_iter().filter(|measured| is_large(measured));
+    findings.par_extend(large.filter_map(|measured| measured.entry(intake, config)));
+}
+
+impl Measured<'_> {
+    /// None if the configuration suppresses it.
+    fn entry(&self, intake: &Intake, config: &Config) -> Option<Entry> {
         let &Suspect {
             class: id,
             method,
             ref candidates,
-        } = suspect;
-        let class = ClassFile::parse(intake.inputs.read(id, buffers).ok()?).ok()?;
+            ..
+        } = self.suspect;
+        let (bytes, mut buffers) = (self.retained.bytes, Buffers::default());
+        let class = ClassFile::parse(intake.inputs.read(id, &mut buffers).ok()?).ok()?;
         let flow = Flow::new(&class, &class.methods[method]).ok()??;
         let mut checker = Checker::new(&intake.program, config, Scope::default(), id, &class);
-        let findings = (candidates.iter()).map(|&(variable, at, _)| {
-            checker.dead_root(method, &flow, (variable, at), retained.bytes)
-        });
-        let mut finding = findings.reduce(either)?;
-
-        let mut names = Vec::new();
+        let findings = (candidates.iter())
+            .map(|it| checker.dead_root(method, &flow, (it.variable, it.at), bytes));
+        let mut finding = findings.reduce(join)?;
         if candidates.len() > 1 {
-            names.extend(candidates.iter().map(|(.., name)| name.clone()));
             finding.message = format!(
                 "{} holds {}: it is ambiguous which, but none of them is read again",
-                names.join(" or "),
-                size(retained.bytes)
+                either(candidates),
+                size(bytes)
             );
         }
-        finding.evidence = Some(evidence(&threads, retained));
+        finding.evidence = Some(self.evidence());
         let located = Linter::new(intake, config).locate(id, &class, method, finding)?;
-        let candidates = names
-            .iter()
-            .map(|name| name.trim_matches('`').to_owned())
-            .collect();
-        let measure = Some(Measure {
-            threads,
-            shared_bytes: retained.shared,
-            candidates,
-        });
         Some(Entry {
-            measure,
+            measure: Some(self.measure()),
             ..Entry::new(located)
         })
-    };
-    dead.into_par_iter()
-        .map_init(Buffers::default, entry)
-        .flatten_iter()
-        .collect()
+    }
+
+    fn measure(&self) -> Measure {
+        let candidates = &self.suspect.candidates;
+        let in_doubt = candidates.iter().filter(|_| candidates.len() > 1);
+        Measure {
+            threads: self.threads.clone(),
+            shared_bytes: self.retained.shared,
+            candidates: in_doubt
+                .map(|it| it.name.trim_matches('`').to_owned())
+                .collect(),
+        }
+    }
+
+    fn evidence(&self) -> String {
+        let Retained { bytes, shared } = self.retained;
+        let mut evidence = format!(
+            "measured in the heap dump, in thread \"{}\"",
+            self.threads[0]
+        );
+        if self.threads.len() > 1 {
+            evidence += &format!(" and {}", count(self.threads.len() - 1, "other"));
+        }
+        if bytes == 0 {
+            evidence += "; something else holds its value too, so clearing it would free nothing";
+        } else if shared * 100 > bytes {
+            // The same object in an alias or a callee's parameter, most often.
+            let part = if shared * 100 > bytes * 99 {
+                "it".into()
+            } else {
+                format!("{} of it", size(shared))
+            };
+            evidence +=
+                &format!("; other dead variables hold {part} too, and must also be cleared");
+        }
+        evidence
+    }
 }
 
 /// One finding for a root that is in one of two variables.
-fn either(mut first: Finding, second: Finding) -> Finding {
+fn join(mut first: Finding, second: Finding) -> Finding {
     first.variable = None;
     first.slot = first.slot.filter(|_| first.slot == second.slot);
     first.fix.advice = format!("{} {}", first.fix.advice, second.fix.advice);
@@ -80,21 +159,4 @@ fn either(mut first: Finding, second: Finding) -> Finding {
         }
     }
     first
-}
-
-fn evidence(threads: &[String], retained: Retained) -> String {
-    let mut evidence = format!("measured in the heap dump, in thread \"{}\"", threads[0]);
-    if threads.len() > 1 {
-        evidence += &format!(" and {}", count(threads.len() - 1, "other"));
-    }
-    if retained.bytes == 0 {
-        evidence += "; something else holds its value too, so clearing it would free nothing";
-    }
-    // The same object in an alias or a callee's parameter, most often.
-    if retained.shared * 100 > retained.bytes {
-        let shared = size(retained.shared);
-        evidence +=
-            &format!("; other dead variables hold {shared} of it too, and must also be cleared");
-    }
-    evidence
 }

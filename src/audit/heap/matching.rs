@@ -9,10 +9,10 @@ use super::HolderKind;
 use super::frame::{Place, Reader, Readings, Sighting};
 use crate::archive::{Buffers, ClassId};
 use crate::classfile::{ClassFile, InsnId, Member, Slot, dotted, text};
-use crate::flow::{Flow, References, VarId};
+use crate::flow::{Flow, References, Roots, VarId};
 use crate::heapdump::{HeapDump, Line, Root, Site, Thread};
 use crate::intake::{Intake, Problem};
-use crate::retention::{Naming, Spelling};
+use crate::retention::Naming;
 
 pub enum Verdict {
     Dead(Suspect),
@@ -25,8 +25,21 @@ pub enum Verdict {
 pub struct Suspect {
     pub class: ClassId,
     pub method: usize,
-    /// The variables that it may be in, each with its name and where the frame would stand.
-    pub candidates: Vec<(VarId, InsnId, String)>,
+    pub site: Site,
+    /// The variables that it may be in: at least one.
+    pub candidates: Vec<Candidate>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Candidate {
+    pub variable: VarId,
+    /// Where the frame would stand.
+    pub at: InsnId,
+    pub slot: Slot,
+    /// The offset of the store that set it; 0 for a parameter.
+    pub origin: u32,
+    /// For a sentence.
+    pub name: String,
 }
 
 pub struct Matches<'d> {
@@ -183,11 +196,15 @@ fn judge_class(
         let roots = reader
             .read(sighting)
             .map_err(|why| format!("{name} {why}"))?;
-        let naming = Naming::new(class, &flow);
-        Ok(roots
-            .iter()
-            .map(|readings| verdict(readings, &flow, &naming, (id, index)))
-            .collect())
+        let (naming, slots) = (Naming::new(class, &flow), flow.roots());
+        let suspect = |candidates| Suspect {
+            class: id,
+            method: index,
+            site: site.clone(),
+            candidates,
+        };
+        let judge = |readings| verdict(readings, &flow, &slots, &naming, suspect);
+        Ok(roots.iter().map(judge).collect())
     };
     sightings.iter().map(judge).collect()
 }
@@ -195,50 +212,55 @@ fn judge_class(
 fn verdict(
     readings: &Readings,
     flow: &Flow,
+    roots: &Roots,
     naming: &Naming,
-    (class, method): (ClassId, usize),
+    suspect: impl Fn(Vec<Candidate>) -> Suspect,
 ) -> Verdict {
-    let name = |variable: VarId, at| match naming.holder(variable, at).spelling {
-        Spelling::Named(name) => format!("`{name}`"),
-        Spelling::Unnamed | Spelling::Hidden(_) => {
-            format!("slot {}", flow.variables[variable].slot.0)
-        }
+    let noun = |name: Option<&str>, slot: Slot| {
+        name.map_or_else(|| format!("slot {}", slot.0), |name| format!("`{name}`"))
     };
-    let live_name = |slot: Slot, at| match naming.name_at(slot, at) {
-        Some(name) => format!("`{}`", text(name)),
-        None => format!("slot {}", slot.0),
+    let candidate = |variable, at| {
+        let holder = naming.holder(variable, at);
+        Candidate {
+            variable,
+            at,
+            slot: holder.slot,
+            origin: holder.store.map_or(0, |store| flow.code[store].pc.into()),
+            name: noun(holder.name(), holder.slot),
+        }
     };
     let (mut candidates, mut live, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
     for (&place, &at) in readings {
         match place {
             Place::Operand => live.push("an operand".to_owned()),
-            Place::Live(slot) => live.push(live_name(slot, at)),
+            Place::Live(slot) => {
+                live.push(noun(naming.name_at(slot, at).map(text).as_deref(), slot))
+            }
             Place::Dead(slot) => {
                 // Different paths may have left different variables in the slot.
-                let held = flow
-                    .roots()
-                    .before(at, |frame| frame.held_in(slot).collect::<Vec<_>>());
+                let held = roots.before(at, |frame| frame.held_in(slot).collect::<Vec<_>>());
                 let held = held
                     .into_iter()
                     .flatten()
                     .rev()
                     .filter(|&it| !flow.is_cleared(it));
-                let named = held.map(|variable| (variable, at, name(variable, at)));
-                candidates.extend(named.filter(|(.., name)| seen.insert(name.clone())));
+                let held = held.map(|variable| candidate(variable, at));
+                candidates.extend(held.filter(|it| seen.insert((slot, it.name.clone()))));
             }
         }
     }
-    let dead: Vec<_> = candidates.iter().map(|(.., name)| name.as_str()).collect();
-    match (dead.join(" or "), live.join(" or ")) {
+    match (either(&candidates), live.join(" or ")) {
         (_, live) if candidates.is_empty() => Verdict::Held(HolderKind::Live, live),
-        (_, live) if live.is_empty() => Verdict::Dead(Suspect {
-            class,
-            method,
-            candidates,
-        }),
+        (_, live) if live.is_empty() => Verdict::Dead(suspect(candidates)),
         (dead, live) => Verdict::Held(
             HolderKind::Ambiguous,
             format!("{dead} (dead) or {live} (live)"),
         ),
     }
+}
+
+/// "`first` or `second`"
+pub fn either(candidates: &[Candidate]) -> String {
+    let names: Vec<_> = candidates.iter().map(|it| it.name.as_str()).collect();
+    names.join(" or ")
 }

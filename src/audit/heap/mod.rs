@@ -77,13 +77,6 @@ pub enum HolderKind {
     Ambiguous,
 }
 
-pub(super) struct Reading {
-    pub heap: Heap,
-    /// Every dead root, however small.
-    pub dead: Vec<Entry>,
-    pub problems: Vec<Problem>,
-}
-
 /// The roots of one variable at one line, in all threads and at all depths.
 #[derive(Default)]
 struct Group {
@@ -100,7 +93,14 @@ impl Group {
     }
 }
 
-pub(super) fn read(dump: &HeapDump, path: &Path, intake: &Intake, config: &Config) -> Reading {
+/// Measures `findings` and adds to them. The problems are the classes that do not match the dump.
+pub(super) fn read(
+    dump: &HeapDump,
+    path: &Path,
+    intake: &Intake,
+    config: &Config,
+    findings: &mut Vec<Entry>,
+) -> (Heap, Vec<Problem>) {
     let matches = Matches::new(dump, intake);
     let (mut held, mut dead) = (BTreeMap::<_, Group>::new(), BTreeMap::<_, Group>::new());
     for (thread, site, root, verdict) in matches.roots() {
@@ -173,12 +173,13 @@ pub(super) fn read(dump: &HeapDump, path: &Path, intake: &Intake, config: &Confi
     let dead = dead
         .iter()
         .zip(retained)
-        .map(|((&suspect, group), retained)| (suspect, group.thread_names(dump), retained));
-    Reading {
-        heap,
-        dead: blame::entries(dead.collect(), intake, config),
-        problems: matches.problems(path),
-    }
+        .map(|((suspect, group), retained)| blame::Measured {
+            suspect,
+            threads: group.thread_names(dump),
+            retained,
+        });
+    blame::blame(dead.collect(), intake, config, findings);
+    (heap, matches.problems(path))
 }
 
 impl Heap {
