@@ -37,8 +37,12 @@ impl Joins {
     pub fn reset(&mut self, effects: usize) {
         self.joins.clear();
         self.joins.resize(effects, None);
-        self.cells.clear();
         self.pending.clear();
+        // A huge method must not leave its memory behind, or a table that is slow to clear.
+        self.cells.clear();
+        self.cells.shrink_to(1 << 16);
+        self.leaders.clear();
+        self.leaders.shrink_to(1 << 7);
     }
 
     pub fn stored_cells(&self) -> usize {

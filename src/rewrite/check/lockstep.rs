@@ -7,7 +7,7 @@ use super::value::{Part, Value};
 use super::{Fault, Mismatch};
 use crate::classfile::{InsnId, Member};
 
-/// Cells copied or met, and instructions run. This many take about a quarter of a second.
+/// Cells copied or met, and instructions run. This many take a few tenths of a second.
 const WORK_LIMIT: usize = 30_000_000;
 /// The states at joins take at most 32 MiB.
 const CELL_LIMIT: usize = 4 << 20;

@@ -314,3 +314,11 @@ fn gives_up_on_a_method_whose_states_would_fill_the_memory() {
     let body = format!("limits 1 60000; {jumps} iload_0; ireturn");
     assert_eq!(check(&body, &body), Err(Mismatch::TooComplex));
 }
+
+#[test]
+fn gives_up_on_a_method_that_would_take_too_long() {
+    let handlers = "catch try end end;".repeat(2000);
+    let changes = "iinc 0 1; iload_0; ineg; pop;".repeat(2000);
+    let body = format!("limits 2 20; {handlers} try: {changes} aconst_null; end: iload_0; ireturn");
+    assert_eq!(check(&body, &body), Err(Mismatch::TooComplex));
+}

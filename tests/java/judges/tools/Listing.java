@@ -4,11 +4,12 @@ import static org.objectweb.asm.Opcodes.*;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.*;
@@ -43,13 +44,22 @@ public record Listing(String owner, MethodNode method, byte[] bytes, int codeLen
         return (method.access & ACC_STATIC) != 0;
     }
 
-    /** The name of each parameter slot for a reader that takes its first, or its last, table entry. */
-    Object parameterNames(boolean lastEntry) {
-        TreeMap<Integer, String> names = new TreeMap<>();
+    /** The name of each parameter for a reader that takes its slot's first, or last, table entry. */
+    List<String> parameterNames(boolean lastEntry) {
+        Map<Integer, String> bySlot = new HashMap<>();
         for (LocalVariableNode variable : method.localVariables) {
-            if (lastEntry || !names.containsKey(variable.index)) names.put(variable.index, variable.name);
+            // A long that reuses the last parameter's slot is no parameter, and may not fit the new frame.
+            if (variable.index + Type.getType(variable.desc).getSize() > parameterSlots()) continue;
+            if (lastEntry || !bySlot.containsKey(variable.index)) bySlot.put(variable.index, variable.name);
         }
-        return names.headMap(parameterSlots());
+        List<String> names = new ArrayList<>();
+        int slot = 0;
+        if (!isStatic()) names.add(bySlot.get(slot++));
+        for (Type parameter : Type.getArgumentTypes(method.desc)) {
+            names.add(bySlot.get(slot));
+            slot += parameter.getSize();
+        }
+        return names;
     }
 
     /**
