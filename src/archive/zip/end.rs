@@ -11,6 +11,7 @@ use memchr::memmem;
 use super::Cause;
 use super::fields::{Field, Header};
 
+const SIGNATURE: &[u8] = b"PK\x05\x06";
 const LENGTH: usize = 22;
 const COMMENT_LENGTH: Field = Field::new(20, 2);
 /// The longest comment, and as much again for padding.
@@ -55,7 +56,7 @@ pub struct Shift {
 impl End {
     pub fn find(bytes: &[u8]) -> Result<Self, Cause> {
         let from = bytes.len().saturating_sub(SEARCHED);
-        memmem::rfind_iter(&bytes[from..], b"PK\x05\x06")
+        memmem::rfind_iter(&bytes[from..], SIGNATURE)
             .find_map(|at| Self::at(bytes, from + at))
             .ok_or_else(|| {
                 match memmem::find(&bytes[..bytes.len().min(SEARCHED)], Header::LOCAL.signature) {
@@ -67,15 +68,17 @@ impl End {
 
     fn at(bytes: &[u8], classic: usize) -> Option<Self> {
         let record = bytes.get(classic..classic + LENGTH)?;
-        let padding = bytes
-            .len()
-            .checked_sub(classic + LENGTH + COMMENT_LENGTH.get(record) as usize)?;
+        let padding = bytes.get(classic + LENGTH + COMMENT_LENGTH.get(record) as usize..)?;
+        if memmem::find(padding, SIGNATURE).is_some() {
+            // That is the end of a damaged archive, of which this one is only a part.
+            return None;
+        }
         let (end, summary) =
             find_zip64(bytes, classic).map_or((classic, CLASSIC), |at| (at, ZIP64));
         let start = end.checked_sub(summary.size.get(&bytes[end..]) as usize)?;
         let base = start.checked_sub(summary.offset.get(&bytes[end..]) as usize)?;
         let plausible = if start == end {
-            padding == 0
+            padding.is_empty()
         } else {
             bytes[start..].starts_with(Header::CENTRAL.signature) && !follows_header(&bytes[..base])
         };

@@ -19,6 +19,8 @@ fn truncated_and_foreign_files_are_named_and_give_no_output() {
         ("nearly.jar", &jar[..jar.len() - 1], "cut short"),
         // Its last end record is that of the nested jar, which is whole.
         ("fat.jar", &fat[..fat.len() - 200], "cut short"),
+        // Without its first header, nothing but its end record shows that the jar is nested.
+        ("headless.jar", &fat[10..], "cut short"),
     ];
     let scratch = Scratch::new();
     for (name, content, cause) in cases {
