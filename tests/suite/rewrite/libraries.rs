@@ -53,10 +53,12 @@ fn are_rewritten_reproducibly() {
 }
 
 #[test]
-fn byte_buddy_refuses_no_class() {
-    let outcome = judge(&[], "tools.Advise").arg(&LANG.outputs[0]).succeed();
-    assert!(figure(&outcome, "instrumented") > 300, "{outcome}");
+fn byte_buddy_refuses_no_class_and_its_output_verifies() {
+    let advised = LANG.folder.join("advised.jar");
+    let mut advise = judge(&[], "tools.Advise");
+    let outcome = advise.args([&LANG.outputs[0], &advised]).succeed();
     assert_eq!(figure(&outcome, "refused"), 0, "{outcome}");
+    links(&LANG.original, &advised, 300);
 }
 
 #[test]
