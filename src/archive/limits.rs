@@ -18,6 +18,8 @@ const TOTAL_BASE: u64 = 256 * MIB;
 const TOTAL_PER_BYTE: u64 = 100;
 /// Listing an entry costs time and memory even if it is empty.
 const TOTAL_PER_ENTRY: u64 = KIB;
+/// Opening a nested archive costs far more, as it may take a temporary file.
+const TOTAL_PER_ARCHIVE: u64 = 64 * KIB;
 /// Inflated nested archives go to temporary files once this much of them is in memory.
 const NESTED_IN_MEMORY: u64 = 32 * MIB;
 
@@ -42,9 +44,9 @@ impl Budget {
         }
     }
 
-    pub fn spend(&self, entries: usize, bytes: u64) -> Result<(), Cause> {
-        self.spent
-            .fetch_add(entries as u64 * TOTAL_PER_ENTRY + bytes, Relaxed);
+    pub fn spend(&self, entries: usize, archives: usize, bytes: u64) -> Result<(), Cause> {
+        let overhead = entries as u64 * TOTAL_PER_ENTRY + archives as u64 * TOTAL_PER_ARCHIVE;
+        self.spent.fetch_add(overhead + bytes, Relaxed);
         self.check()
     }
 

@@ -55,7 +55,7 @@ impl Archive {
                 Err(cause) => problems.push(location.entry(zip.name(entry)).problem(cause)),
             }
         }
-        budget.spend(zip.entries().len(), inflated)?;
+        budget.spend(zip.entries().len(), archives.len(), inflated)?;
 
         let class_count = classes.len();
         let mut this = Self {
