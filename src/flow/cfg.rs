@@ -2,17 +2,24 @@
 //!
 //! Blocks are numbered in the order of the code, and block 0 is the entry. A block also ends where
 //! a protected range starts or ends, so all its instructions have the same handlers.
+//!
+//! A block with several handlers has one edge, to a *dispatcher*: an empty node that leads to the
+//! first handler and on to the rest. Blocks share dispatchers, so that nested `try` statements take
+//! edges in proportion to their number and not to its square.
 
 use std::ops::Range;
 
 use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
+use smallvec::SmallVec;
 
-use crate::classfile::{Code, InsnId, Malformed, Op};
+use crate::classfile::{Code, Handler, InsnId, Malformed, Op};
 
 /// Only handlers and subroutines can make more edges than a method has bytes.
-const MAX_EDGES: usize = 1 << 23;
+const MAX_EDGES: usize = 1 << 21;
+/// Bounds the number of blocks that all protected ranges cover together.
+const MAX_COVERAGE: usize = 1 << 28;
 
 pub type BlockId = NodeIndex;
 
@@ -55,6 +62,8 @@ impl Edge {
 
 pub struct Cfg {
     pub graph: DiGraph<Block, Edge>,
+    /// The nodes after this many are dispatchers.
+    block_count: usize,
     block_of: Vec<u16>,
 }
 
@@ -82,16 +91,16 @@ impl Cfg {
             let block = cfg[from];
             let last = &code[block.last()];
             if last.falls_through() && block.end < code.end() {
-                cfg.link(from, block.end, Edge::Next)?;
+                cfg.link(from, cfg.block_of(block.end), Edge::Next)?;
             }
             for target in code.targets(last) {
-                cfg.link(from, target, Edge::Jump)?;
+                cfg.link(from, cfg.block_of(target), Edge::Jump)?;
             }
             if let Op::Ret(slot) = last.op {
                 // A subroutine that starts by storing its return address elsewhere is not this one.
                 for &(first, site) in &returns {
                     if !matches!(first, Op::Store(_, other) if other != slot) {
-                        cfg.link(from, site, Edge::Jump)?;
+                        cfg.link(from, cfg.block_of(site), Edge::Jump)?;
                     }
                 }
             }
@@ -132,40 +141,93 @@ impl Cfg {
                 start = id.next();
             }
         }
-        Self { graph, block_of }
+        Self {
+            block_count: graph.node_count(),
+            graph,
+            block_of,
+        }
     }
 
+    /// Builds each block's list of handlers from its end, so that lists with one tail share it.
     fn link_handlers(&mut self, code: &Code) -> Result<(), Malformed> {
         if code.handlers.is_empty() {
             return Ok(());
         }
-        let mut caught = vec![false; self.graph.node_count()];
-        for handler in &code.handlers {
+        let mut lists: Vec<Option<BlockId>> = vec![None; self.block_count];
+        let mut coverage = 0;
+        for handler in code.handlers.iter().rev() {
             let last = InsnId(handler.range.end.0 - 1);
-            for block in self.block_of(handler.range.start).index()..=self.block_of(last).index() {
-                let edge = if caught[block] {
-                    Edge::Shadowed
-                } else {
-                    Edge::Unwind
-                };
-                self.link(BlockId::new(block), handler.target, edge)?;
-                caught[block] |= handler.catches.is_none();
+            let covered = &mut lists
+                [self.block_of(handler.range.start).index()..=self.block_of(last).index()];
+            coverage += covered.len();
+            if coverage > MAX_COVERAGE {
+                return Err(Malformed::PastLimit("nested exception handlers"));
             }
+            for same in covered.chunk_by_mut(|a, b| a == b) {
+                same.fill(Some(self.dispatch(handler, same[0])?));
+            }
+        }
+        for (block, list) in self.blocks().zip(lists) {
+            list.map_or(Ok(()), |list| self.link(block, list, Edge::Unwind))?;
         }
         Ok(())
     }
 
-    fn link(&mut self, from: BlockId, to: InsnId, edge: Edge) -> Result<(), Malformed> {
+    /// The node that leads to `handler`, and then to `rest`.
+    fn dispatch(&mut self, handler: &Handler, rest: Option<BlockId>) -> Result<BlockId, Malformed> {
+        let target = self.block_of(handler.target);
+        let Some(rest) = rest else { return Ok(target) };
+        let dispatcher = self.graph.add_node(Block {
+            start: handler.target,
+            end: handler.target,
+        });
+        self.link(dispatcher, target, Edge::Unwind)?;
+        self.link(
+            dispatcher,
+            rest,
+            if handler.catches.is_some() {
+                Edge::Unwind
+            } else {
+                Edge::Shadowed
+            },
+        )?;
+        Ok(dispatcher)
+    }
+
+    fn link(&mut self, from: BlockId, to: BlockId, edge: Edge) -> Result<(), Malformed> {
         if self.graph.edge_count() >= MAX_EDGES {
             return Err(Malformed::PastLimit("the edges of a method's graph"));
         }
-        self.graph.add_edge(from, self.block_of(to), edge);
+        self.graph.add_edge(from, to, edge);
         Ok(())
+    }
+
+    /// Each comes after the dispatchers that it leads to.
+    pub(super) fn dispatchers(&self) -> impl Iterator<Item = BlockId> + use<> {
+        self.graph.node_indices().skip(self.block_count)
+    }
+
+    #[inline]
+    pub fn is_dispatcher(&self, node: BlockId) -> bool {
+        node.index() >= self.block_count
+    }
+
+    /// The successors of a block, with each dispatcher replaced by its handlers.
+    pub fn exits(&self, block: BlockId) -> impl Iterator<Item = (BlockId, Edge)> {
+        let mut pending: SmallVec<[_; 4]> = self.successors(block).collect();
+        std::iter::from_fn(move || {
+            loop {
+                match pending.pop()? {
+                    (node, _) if self.is_dispatcher(node) => pending.extend(self.successors(node)),
+                    exit => return Some(exit),
+                }
+            }
+        })
     }
 
     /// All blocks, in the order of the code.
     pub fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
-        self.graph.node_indices()
+        (0..self.block_count).map(BlockId::new)
     }
 
     #[inline]

@@ -94,6 +94,9 @@ pub fn solve<'f, A: Forward>(
             }
         };
         let unwinds = |edge| edge == Edge::Unwind || everywhere && edge == Edge::Shadowed;
+        if cfg.is_dispatcher(block) {
+            return flow(&state, &unwinds);
+        }
         let protected =
             !code.handlers.is_empty() && cfg.successors(block).any(|(_, edge)| unwinds(edge));
         let mut news_for_handlers = true;

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::liveness::MaybeLiveSlots;
@@ -285,23 +286,30 @@ impl Pieces {
     /// Joins the pieces at the two ends of each jump and exception edge.
     fn join(&self, cfg: &Cfg, live: &MaybeLiveSlots) -> UnionFind<u32> {
         let mut joined = UnionFind::new(self.all.len());
-        for from in cfg.blocks() {
+        // A dispatcher has no code, so a piece of one of its handlers stands for it.
+        let mut stand_ins = FxHashMap::default();
+        for from in cfg.dispatchers().chain(cfg.blocks()) {
             for (to, edge) in cfg.successors(from).filter(|&(_, edge)| edge != Edge::Next) {
-                let first = if edge.is_exceptional() {
-                    cfg[from].start
-                } else {
-                    cfg[from].last()
-                };
                 for slot in live.on_entry(to).ones().map(|slot| Slot(slot as u16)) {
-                    let ends = (
-                        self.covering(slot, first),
-                        self.covering(slot, cfg[from].last()),
-                        self.covering(slot, cfg[to].start),
-                    );
-                    if let (Some(first), Some(last), Some(target)) = ends {
-                        for piece in first..=last {
-                            joined.union(piece as u32, target as u32);
+                    let target = if cfg.is_dispatcher(to) {
+                        stand_ins.get(&(to, slot)).copied()
+                    } else {
+                        self.covering(slot, cfg[to].start)
+                    };
+                    let Some(target) = target else { continue };
+                    let sources = if cfg.is_dispatcher(from) {
+                        let stand_in = *stand_ins.entry((from, slot)).or_insert(target);
+                        Some((stand_in, stand_in))
+                    } else {
+                        let last = self.covering(slot, cfg[from].last());
+                        if edge.is_exceptional() {
+                            self.covering(slot, cfg[from].start).zip(last)
+                        } else {
+                            last.zip(last)
                         }
+                    };
+                    for piece in sources.into_iter().flat_map(|(first, last)| first..=last) {
+                        joined.union(piece as u32, target as u32);
                     }
                 }
             }

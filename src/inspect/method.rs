@@ -147,7 +147,7 @@ fn blocks(flow: &Flow) -> Vec<Block> {
         },
     };
     let block = |id| {
-        let mut successors: Vec<_> = flow.cfg.successors(id).map(successor).collect();
+        let mut successors: Vec<_> = flow.cfg.exits(id).map(successor).collect();
         successors.sort_unstable();
         successors.dedup();
         Block {

@@ -22,7 +22,7 @@ fn search_along(
     let mut reaches_entry = false;
     while let Some((block, end, unwinds)) = pending.pop() {
         // An exception can leave a block at each instruction that throws, and nowhere else.
-        let mut is_on_path = !unwinds;
+        let mut is_on_path = !unwinds || flow.cfg.is_dispatcher(block);
         for id in (flow.cfg[block].start.0..end.0).rev().map(InsnId) {
             is_on_path |= unwinds && flow.code[id].can_throw();
             is_on_path = is_on_path && visit(id);

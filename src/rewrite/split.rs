@@ -73,5 +73,5 @@ fn is_cut(subject: &Subject, Split { variable, at }: Split) -> bool {
         && variable.is_live(at.next())
         && !cfg
             .blocks()
-            .any(|from| cfg.successors(from).any(|edge| joins_parts(from, edge)))
+            .any(|from| cfg.exits(from).any(|edge| joins_parts(from, edge)))
 }
