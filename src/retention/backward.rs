@@ -68,7 +68,9 @@ impl History {
         let mut history = Self::default();
         // Of the uses, the one that stands closest above; failing that, the last in the loop.
         let distance = |id: InsnId| at.0.wrapping_sub(id.0);
-        let takes = |block, edge| !means_null(flow, variable, flow.cfg[block].last(), edge);
+        let takes = |block, edge: Edge| {
+            edge.is_exceptional() || !means_null(flow, variable, flow.cfg[block].last(), edge)
+        };
         let reaches_entry = search_along(flow, at, takes, &mut |id| {
             let is_own = flow.variables.of(id) == Some(variable);
             match flow.code[id].op {

@@ -147,11 +147,12 @@ impl<'e> Visibility<'e> {
         let parameters = Slot(subject.flow.parameter_slots);
         let (mut entries, mut later_pieces) = (Vec::with_capacity(original.len()), Vec::new());
         for (index, entry) in original.iter().enumerate() {
-            let words = Kind::of(subject.pool.utf8(entry.descriptor).unwrap_or_default())
-                .map_or(1, Kind::words);
+            // A generic signature that is no descriptor names a type variable.
+            let kind = Kind::of(subject.pool.utf8(entry.descriptor).unwrap_or_default())
+                .unwrap_or(Kind::Reference);
             let mut pieces = self
                 .pieces(entry.slot, &entry.range)
-                .filter(|(_, placement)| placement.kind.words() == words)
+                .filter(|(_, placement)| placement.kind == kind)
                 .map(|(range, placement)| LocalVariable {
                     range,
                     slot: placement.new,
@@ -162,7 +163,7 @@ impl<'e> Visibility<'e> {
                 let start = self.positions.start(entry.range.start);
                 let first =
                     pieces.next_if(|piece| piece.range.start == start && piece.slot == entry.slot);
-                let fits = entry.slot.0 + words <= self.edits.layout.max_locals;
+                let fits = entry.slot.span(kind).end <= self.edits.layout.max_locals.into();
                 let empty = fits.then_some(LocalVariable {
                     range: start..start,
                     ..*entry
