@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::classes::{Classes, NodeId};
 use super::facts::Facts;
 
-const NODES_PER_TASK: usize = 2048;
+const NODES_PER_PART: usize = 2048;
 
 /// A list of nodes for each node.
 pub struct Lists {
@@ -16,24 +16,23 @@ pub struct Lists {
 }
 
 impl Lists {
-    pub fn of(&self, node: NodeId) -> &[NodeId] {
-        &self.items[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
+    pub fn of(&self, index: usize) -> &[NodeId] {
+        &self.items[self.starts[index] as usize..self.starts[index + 1] as usize]
     }
+}
 
-    fn len(&self) -> usize {
-        self.starts.len() - 1
-    }
+/// For each node, the nodes whose summaries go into its own. Threads make it in parts.
+pub struct Dependencies(Vec<Lists>);
 
-    /// For each node, the nodes whose summaries go into its own.
-    pub fn dependencies(classes: &Classes, facts: &Facts) -> Self {
+impl Dependencies {
+    pub fn new(classes: &Classes, facts: &Facts) -> Self {
         let count = facts.summaries.node_count();
-        let gather = |task: usize| {
-            let (mut lengths, mut items) = (Vec::with_capacity(NODES_PER_TASK), Vec::new());
-            for node in (task * NODES_PER_TASK..count)
-                .take(NODES_PER_TASK)
+        let gather = |first: usize| {
+            let (mut starts, mut items) = (vec![0], Vec::new());
+            for node in (first..count)
+                .take(NODES_PER_PART)
                 .map(|index| NodeId(index as u32))
             {
-                let before = items.len();
                 if classes.is_member(node) {
                     let symbols = classes
                         .sketch(node)
@@ -48,34 +47,32 @@ impl Lists {
                 } else if let Some(choice) = facts.choice(node) {
                     items.extend(choice.bodies.iter().chain(&choice.lambdas));
                 }
-                lengths.push((items.len() - before) as u32);
+                starts.push(items.len() as u32);
             }
-            (lengths, items)
+            items.shrink_to_fit();
+            Lists { starts, items }
         };
-        let parts: Vec<_> = (0..count.div_ceil(NODES_PER_TASK))
-            .into_par_iter()
-            .map(gather)
-            .collect();
-        let total = parts.iter().map(|(_, items)| items.len()).sum();
-        let mut lists = Self {
-            starts: Vec::with_capacity(count + 1),
-            items: Vec::with_capacity(total),
-        };
-        let mut end = 0;
-        lists.starts.push(end);
-        for (lengths, items) in parts {
-            lists.starts.extend(lengths.into_iter().map(|length| {
-                end += length;
-                end
-            }));
-            lists.items.extend(items);
-        }
-        lists
+        Self(
+            (0..count)
+                .into_par_iter()
+                .step_by(NODES_PER_PART)
+                .map(gather)
+                .collect(),
+        )
     }
 
-    pub fn reversed(&self) -> Self {
-        let mut starts = vec![0; self.starts.len()];
-        for item in &self.items {
+    fn of(&self, node: NodeId) -> &[NodeId] {
+        self.0[node.index() / NODES_PER_PART].of(node.index() % NODES_PER_PART)
+    }
+
+    fn len(&self) -> usize {
+        self.0.iter().map(|part| part.starts.len() - 1).sum()
+    }
+
+    /// For each node, the nodes that depend on it.
+    pub fn users(&self) -> Lists {
+        let mut starts = vec![0; self.len() + 1];
+        for item in self.0.iter().flat_map(|part| &part.items) {
             starts[item.index()] += 1;
         }
         let mut end = 0;
@@ -83,14 +80,14 @@ impl Lists {
             end += *start;
             *start = end;
         }
-        let mut items = vec![NodeId(0); self.items.len()];
+        let mut items = vec![NodeId(0); end as usize];
         for node in (0..self.len() as u32).map(NodeId) {
             for item in self.of(node) {
                 starts[item.index()] -= 1;
                 items[starts[item.index()] as usize] = node;
             }
         }
-        Self { starts, items }
+        Lists { starts, items }
     }
 }
 
@@ -119,7 +116,7 @@ struct Frame {
 }
 
 impl Order {
-    pub fn new(graph: &Lists) -> Self {
+    pub fn new(graph: &Dependencies) -> Self {
         let mut visits = vec![Visit::default(); graph.len()];
         let mut cycles = vec![None; graph.len()];
         let (mut frames, mut open, mut met) = (Vec::<Frame>::new(), Vec::new(), 0);
@@ -209,7 +206,7 @@ mod tests {
                 }
                 lists.starts.push(lists.items.len() as u32);
             }
-            let order = Order::new(&lists);
+            let order = Order::new(&Dependencies(vec![lists]));
             for component in kosaraju_scc(&graph) {
                 let cycle = order.cycles[component[0].index()];
                 assert_eq!(

@@ -55,7 +55,8 @@ impl Facts {
             has_receiver: false,
             is_constructor: false,
         };
-        let callees = Vec::with_capacity(linker.symbols.len());
+        let limit = linker.symbols.id_limit();
+        let callees = Vec::with_capacity(limit);
         let mut facts = Self {
             threshold: threshold as f64,
             types,
@@ -68,15 +69,13 @@ impl Facts {
         facts.add(nothing_known, None);
         // One node does for all the symbols that the tables describe alike.
         let mut fixed = FxHashMap::default();
-        for batch in linker.symbols.chunks(LINK_BATCH) {
-            let link = |symbol: &Option<Symbol>| {
-                symbol
-                    .as_ref()
-                    .map_or((Target::Unknown, unknown), |symbol| {
-                        (linker.link(symbol), facts.describe(symbol))
-                    })
+        for first in (0..limit).step_by(LINK_BATCH) {
+            let link = |id: usize| match linker.symbols.get(SymbolId(id as u32)) {
+                Some(symbol) => (linker.link(symbol), facts.describe(symbol)),
+                None => (Target::Unknown, unknown),
             };
-            let linked: Vec<_> = batch.par_iter().with_min_len(256).map(link).collect();
+            let batch = (first..limit.min(first + LINK_BATCH)).into_par_iter();
+            let linked: Vec<_> = batch.with_min_len(256).map(link).collect();
             for (target, callee) in linked {
                 let node = match target {
                     Target::Member(node) => node,

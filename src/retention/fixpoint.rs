@@ -5,25 +5,27 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::hint::black_box;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::arguments::hand_down;
-use super::call_graph::{Lists, Order};
+use super::call_graph::{Dependencies, Lists, Order};
 use super::classes::{Classes, NodeId};
 use super::facts::Facts;
 use super::flags::{Operands, Traits};
 use super::heap::{Callers, Given, Heap, Lesson, Prospects, Workspace};
 use super::outline::Body;
-use super::sketch::Action;
+use super::sketch::{Action, Step};
 use super::summaries::Lookup;
 
 /// Real recursion settles in a few rounds. The limit guarantees an end.
 pub const MAX_EVALUATIONS: u8 = 12;
 /// Fewer nodes than this are not worth waking another thread for.
-pub const NODES_PER_TASK: usize = 48;
+pub const NODES_PER_TASK: usize = 32;
 
 thread_local! {
     pub static WORKSPACE: RefCell<Workspace> = RefCell::default();
@@ -63,10 +65,10 @@ struct Solver<'a> {
 }
 
 pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
-    let dependencies = Lists::dependencies(classes, facts);
+    let dependencies = Dependencies::new(classes, facts);
     let (order, (users, writes)) = rayon::join(
         || Order::new(&dependencies),
-        || (dependencies.reversed(), count_writes(classes, facts)),
+        || (dependencies.users(), count_writes(classes, facts)),
     );
     drop(dependencies);
     let count = facts.summaries.node_count();
@@ -147,16 +149,19 @@ impl Solver<'_> {
     }
 
     fn evaluate_level(&mut self, nodes: &[NodeId]) {
-        let outcomes: Vec<_> = nodes
-            .par_iter()
-            .with_min_len(NODES_PER_TASK)
-            .map(|&node| self.evaluate(node))
-            .collect();
+        let evaluate = |nodes: &[NodeId]| {
+            self.fetch(nodes);
+            nodes
+                .iter()
+                .map(|&node| self.evaluate(node))
+                .collect::<Vec<_>>()
+        };
+        let outcomes: Vec<_> = nodes.par_chunks(NODES_PER_TASK).map(evaluate).collect();
         for node in nodes {
             self.is_waiting[node.index()] = false;
             self.evaluations[node.index()] += 1;
         }
-        for (&node, outcome) in nodes.iter().zip(outcomes) {
+        for (&node, outcome) in nodes.iter().zip(outcomes.into_iter().flatten()) {
             self.prospects[node.index()] = outcome.prospects;
             if let Some(summary) = outcome.summary {
                 self.update(node, summary);
@@ -165,6 +170,30 @@ impl Solver<'_> {
                 .lessons
                 .into_iter()
                 .for_each(|lesson| self.learn(lesson));
+        }
+    }
+
+    /// Loads what evaluating these nodes will read. In a large program nearly all of it misses
+    /// the cache, and in these short loops the processor waits for many misses at once.
+    fn fetch(&self, nodes: &[NodeId]) {
+        let members = nodes.iter().filter(|&&node| self.classes.is_member(node));
+        let sketches: SmallVec<[_; NODES_PER_TASK]> =
+            members.map(|&node| self.classes.sketch(node)).collect();
+        for sketch in &sketches {
+            black_box(
+                sketch
+                    .steps
+                    .last()
+                    .and_then(|step| sketch.operands(step).first().copied()),
+            );
+            black_box(sketch.steps.first().copied());
+        }
+        for symbol in sketches
+            .iter()
+            .flat_map(|sketch| sketch.steps)
+            .filter_map(Step::dependency)
+        {
+            black_box(self.facts.summary(symbol).result);
         }
     }
 
@@ -178,7 +207,7 @@ impl Solver<'_> {
                     Heap::evaluate(self.classes.sketch(node), facts, Callers::Any, space);
                 outcome.prospects = heap.prospects();
                 heap.teach(|lesson| outcome.lessons.push(lesson));
-                (!self.users.of(node).is_empty()).then(|| heap.summarise())
+                (!self.users.of(node.index()).is_empty()).then(|| heap.summarise())
             }),
         };
         outcome.summary = summary.map(|mut summary| {
@@ -213,7 +242,7 @@ impl Solver<'_> {
     }
 
     fn wake_users(&mut self, node: NodeId) {
-        for &user in self.users.of(node) {
+        for &user in self.users.of(node.index()) {
             if !self.is_waiting[user.index()] && self.evaluations[user.index()] < MAX_EVALUATIONS {
                 self.is_waiting[user.index()] = true;
                 let level = self.order.levels[user.index()];

@@ -8,7 +8,7 @@ use super::model;
 use super::outline::{Body, MemberOutline, Outline};
 use super::summaries::Summaries;
 use super::summary::{Hazard, Manner, Summary};
-use super::symbols::{Symbol, Usage};
+use super::symbols::{Described, Symbol, Usage};
 use crate::classfile::Access;
 
 /// A call with more targets than this is as good as unknown.
@@ -46,6 +46,13 @@ impl Choice {
         targets
             .clone()
             .for_each(|target| summary.include(target, threshold));
+        // What only some targets keep is not known to be kept.
+        for target in targets.clone() {
+            summary.may_escape |= summary.escapes;
+            summary.may_store |= summary.stored_in[0];
+            summary.escapes = summary.escapes & target.escapes;
+            summary.stored_in[0] = summary.stored_in[0] & target.stored_in[0];
+        }
         let doubt = targets.clone().any(|target| target.hazard.is_none());
         let hazards = targets.filter_map(|target| target.hazard?.doubted(doubt.into()));
         summary.hazard = Hazard::worst(hazards.chain(self.base.hazard));
@@ -57,8 +64,7 @@ pub struct Linker<'a> {
     pub classes: &'a Classes,
     pub hierarchy: &'a Hierarchy,
     pub library: &'a Library,
-    /// By id, to find the bodies of lambdas.
-    pub symbols: &'a [Option<Symbol>],
+    pub symbols: &'a Described,
 }
 
 impl Linker<'_> {
@@ -231,7 +237,7 @@ impl Linker<'_> {
                 .iter()
                 .filter(|lambda| lambda.method == symbol.name)
             {
-                let body = self.symbols[lambda.body.0 as usize].as_ref()?;
+                let body = self.symbols.get(lambda.body)?;
                 let declarer = self.declarer(self.hierarchy.find(body.owner), body)?;
                 choice.lambdas.extend(self.declared(declarer, body));
             }

@@ -191,6 +191,7 @@ impl Outline {
         found.ok().map(|found| self.by_signature[found].1 as usize)
     }
 
+    #[inline]
     pub fn sketch(&self, member: usize) -> Sketch<'_> {
         let start = member
             .checked_sub(1)

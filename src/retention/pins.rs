@@ -99,6 +99,20 @@ impl Frame<'_> {
         } else {
             self.burdens(&site, dead, kept, false)
         };
+        if let Some(around) = self
+            .heap
+            .sketch
+            .loops_around(site.at)
+            .next()
+            .filter(|_| site.is_gradual)
+        {
+            let variables = &self.flow.variables;
+            burdens.retain(|burden| {
+                !variables[burden.variable]
+                    .stores()
+                    .any(|store| around.contains(store))
+            });
+        }
         let may_idle = site.hazard.kind == HazardKind::Wait && self.heap.sketch.is_in_loop(site.at);
         if may_idle || self.scope.unknown_sizes {
             burdens.extend(self.burdens(&site, dead, kept, true));

@@ -88,8 +88,7 @@ impl Program {
         );
         drop(reader.progress);
 
-        let (hierarchy, described) =
-            rayon::join(|| Hierarchy::new(&outlines, &library), || symbols.drain());
+        let (hierarchy, described) = (Hierarchy::new(&outlines, &library), symbols.drain());
         let types = hierarchy.traits(&outlines, &library);
         let classes = Classes::new(outlines);
         let linker = Linker {

@@ -69,6 +69,20 @@ struct Shard {
     symbols: Vec<Symbol>,
 }
 
+/// The symbols by shard.
+pub struct Described(Vec<Vec<Symbol>>);
+
+impl Described {
+    /// One more than the highest id. Some ids below it have no symbol.
+    pub fn id_limit(&self) -> usize {
+        self.0.iter().map(Vec::len).max().unwrap_or(0) * SHARDS
+    }
+
+    pub fn get(&self, id: SymbolId) -> Option<&Symbol> {
+        self.0[id.0 as usize % SHARDS].get(id.0 as usize / SHARDS)
+    }
+}
+
 pub struct Symbols {
     shards: Vec<Mutex<Shard>>,
     libraries: Packages,
@@ -96,17 +110,17 @@ impl Symbols {
         }))
     }
 
-    /// Takes the symbols out, indexed by their ids. Ids stay valid.
-    pub fn drain(&mut self) -> Vec<Option<Symbol>> {
-        let mut all = Vec::new();
-        for (home, shard) in self.shards.iter_mut().enumerate() {
-            let shard = shard.get_mut().unwrap_or_else(PoisonError::into_inner);
-            all.resize(all.len().max(shard.symbols.len() * SHARDS), None);
-            for (index, symbol) in std::mem::take(&mut shard.symbols).into_iter().enumerate() {
-                all[index * SHARDS + home] = Some(symbol);
-            }
-        }
-        all
+    /// Takes out what is known of each symbol. Ids stay valid.
+    pub fn drain(&mut self) -> Described {
+        let shards = self
+            .shards
+            .iter_mut()
+            .map(|shard| shard.get_mut().unwrap_or_else(PoisonError::into_inner));
+        Described(
+            shards
+                .map(|shard| std::mem::take(&mut shard.symbols))
+                .collect(),
+        )
     }
 
     fn describe(&self, member: MemberRef, owner: ClassKey, usage: Usage) -> Symbol {

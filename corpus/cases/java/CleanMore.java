@@ -193,4 +193,13 @@ public class CleanMore extends Common {
         use(key);
         serve();
     }
+
+    public static void batchStartedAfresh() throws Exception {
+        List<byte[]> batch = new ArrayList<>();
+        for (int i = 0; i < 400; i++) {
+            batch.add(new byte[100 << 10]);
+            if (batch.size() == 4) batch = new ArrayList<>();
+        }
+        serve();
+    }
 }

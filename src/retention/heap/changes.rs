@@ -107,7 +107,15 @@ impl Heap<'_> {
                     place,
                     is_sure,
                 } => {
-                    for base in self.space.graph.bases(change.target, follows) {
+                    let bases = self.space.graph.bases(change.target, follows);
+                    let place = if self.is_started_afresh(&bases, change.at)
+                        && matches!(place, Place::Element | Place::Cell)
+                    {
+                        Place::Unknown
+                    } else {
+                        place
+                    };
+                    for base in bases {
                         // The field is one of the part's, not of the whole.
                         let place = if base.through_part && matches!(place, Place::Field(_)) {
                             Place::Unknown
@@ -194,6 +202,23 @@ impl Heap<'_> {
         graph.connect(edge);
     }
 
+    /// Whether the loop that fills a container also replaces it, as it does a batch.
+    fn is_started_afresh(&self, bases: &[Base], at: InsnId) -> bool {
+        let Some(around) = self.sketch.loops_around(at).next() else {
+            return false;
+        };
+        let is_made_inside = |base: &Base| {
+            self.space.graph[base.object]
+                .at
+                .is_some_and(|made| around.contains(made))
+        };
+        let is_caught = |base: &Base| {
+            self.step(base.object)
+                .is_some_and(|step| step.action == Action::Caught)
+        };
+        bases.len() > 1 && bases.iter().any(is_made_inside) || bases.iter().any(is_caught)
+    }
+
     fn is_merge_of(&self, merge: ObjectId, input: ObjectId) -> bool {
         let merges = |step: &Step| {
             self.sketch
@@ -227,7 +252,6 @@ impl Heap<'_> {
         for fixed in &mut self.space.graph.objects[..ValueId::FIXED] {
             (fixed.traits, fixed.reach) = Default::default();
         }
-        self.space.graph.spread_holders();
         self.space.graph.spread_traits();
         let mut observed = false;
         for index in 0..self.space.changes.len() {

@@ -23,6 +23,8 @@ pub struct Site {
     pub size: Size,
     /// Whether it is a hazard only if some unknown number is large.
     pub is_guess: bool,
+    /// Whether it allocates little at a time, on each trip of the loop around it.
+    pub is_gradual: bool,
 }
 
 impl Site {
@@ -33,12 +35,19 @@ impl Site {
             value,
             size: Size::default(),
             is_guess: false,
+            is_gradual: false,
         }
     }
 }
 
 impl<'a> Heap<'a> {
-    pub(super) fn note_allocation(&mut self, at: InsnId, value: ValueId, size: Size) {
+    pub(super) fn note_allocation(
+        &mut self,
+        at: InsnId,
+        value: ValueId,
+        size: Size,
+        is_gradual: bool,
+    ) {
         let threshold = self.facts.threshold;
         let hazard = Hazard {
             doubt: (!size.is_proved(threshold)).into(),
@@ -46,6 +55,7 @@ impl<'a> Heap<'a> {
         };
         let site = Site {
             size,
+            is_gradual,
             ..Site::new(at, hazard, value)
         };
         // Of equals, the last is the one during which most is dead.
@@ -68,9 +78,9 @@ impl<'a> Heap<'a> {
         }
         let mut sites = std::mem::take(&mut self.space.sites);
         sites.retain_mut(|site| self.trace_source(site));
-        sites.sort_by_key(|site| (site.at, site.hazard.rank()));
+        sites.sort_by_key(|site| (site.at, site.is_gradual, site.hazard.rank()));
         sites.dedup_by(|dropped, kept| {
-            if dropped.at == kept.at {
+            if dropped.at == kept.at && !dropped.is_gradual {
                 kept.size = kept.size.larger(dropped.size, self.facts.threshold);
             }
             dropped.at == kept.at

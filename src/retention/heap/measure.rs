@@ -49,7 +49,7 @@ impl Heap<'_> {
             };
             let size = self.measure(step, measure);
             if self.is_allocation(step, measure, size) {
-                self.note_allocation(step.at, value, size);
+                self.note_allocation(step.at, value, size, false);
             }
             if measure != Measure::Allocation && !size.is_nothing() {
                 self.space.graph.set_size(object, size);
@@ -242,6 +242,7 @@ impl Heap<'_> {
                         at,
                         self.value(edge.from).unwrap_or(ValueId::NOTHING),
                         size,
+                        true,
                     );
                 }
             }

@@ -100,6 +100,7 @@ pub struct Heap<'a> {
     pub space: &'a mut Workspace,
     /// Whether anything here has a size worth working out. Most methods have not.
     has_sizes: bool,
+    has_holders: bool,
     /// The sum of all that it makes or is given.
     total: Size,
     /// The largest allocation whose size depends on the parameters.
@@ -130,6 +131,7 @@ impl<'a> Heap<'a> {
             callers,
             space,
             has_sizes: false,
+            has_holders: false,
             total: Size::default(),
             scaled: None,
             weighings: Default::default(),
@@ -138,11 +140,21 @@ impl<'a> Heap<'a> {
         heap.take_steps();
         heap.make_changes();
         heap.spread();
+        if heap.has_sizes || !heap.is_summary() {
+            heap.spread_holders();
+        }
         if heap.has_sizes {
             heap.measure_objects();
         }
         heap.find_hazards();
         heap
+    }
+
+    /// A method that nothing calls, and that has no sizes, does without.
+    fn spread_holders(&mut self) {
+        if !std::mem::replace(&mut self.has_holders, true) {
+            self.space.graph.spread_holders();
+        }
     }
 
     /// Every search stops early once this is false. That can only lose findings.

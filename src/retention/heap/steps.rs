@@ -275,6 +275,8 @@ impl Heap<'_> {
 
     pub(super) fn escape(&mut self, object: ObjectId, step: &Step, is_sure: bool) {
         if self.space.graph[object].type_key.is_reference() {
+            // What escapes only on some paths, as in an error, is not known to escape.
+            let is_sure = is_sure && !(self.is_summary() && self.sketch.may_skip(step.at));
             self.space.graph[object].reach |= Traits::SHARED;
             let edge = Edge::new(ObjectId::WORLD, Link::Holds, object).sure_if(is_sure);
             self.space.graph.connect(Edge {

@@ -16,6 +16,7 @@ impl Heap<'_> {
     pub fn summarise(&mut self) -> Summary {
         let mut summary = Summary::default();
         let mut sizes = Sizes::default();
+        self.spread_holders();
         self.summarise_parameters(&mut summary);
         self.summarise_changes(&mut summary);
         self.summarise_returns(&mut summary, &mut sizes);

@@ -186,6 +186,7 @@ impl Sketchbook {
         self.loops.truncate(end.loops as usize);
     }
 
+    #[inline]
     pub fn between(&self, start: Bookmark, end: Bookmark) -> Sketch<'_> {
         Sketch {
             steps: &self.steps[start.steps as usize..end.steps as usize],
