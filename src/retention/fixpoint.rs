@@ -1,7 +1,7 @@
 //! Summarises every method, callees first, and again whenever something that it depends on changes.
 //!
-//! The nodes of one level are evaluated in parallel against the same facts, which are updated only
-//! between levels. So the outcome does not depend on the number of threads.
+//! A batch of nodes of one level is evaluated in parallel against the same facts, which are updated
+//! only between batches. So the outcome does not depend on the number of threads.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -26,6 +26,8 @@ use super::summaries::Lookup;
 pub const MAX_EVALUATIONS: u8 = 12;
 /// Fewer nodes than this are not worth waking another thread for.
 pub const NODES_PER_TASK: usize = 32;
+/// Bounds the memory of the outcomes that wait to be applied.
+const NODES_PER_BATCH: usize = 1 << 14;
 
 thread_local! {
     pub static WORKSPACE: RefCell<Workspace> = RefCell::default();
@@ -86,9 +88,18 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
         now: (0, 0),
     };
     solver.enlist_all();
-    while let Some((now, nodes)) = solver.waiting.pop_first() {
+    while let Some((now, mut nodes)) = solver.waiting.pop_first() {
         solver.now = now;
-        solver.evaluate_level(&nodes);
+        // Only the members are numbered alike in every run, so they share no batch with the rest.
+        nodes.sort_unstable();
+        let (members, choices) =
+            nodes.split_at(nodes.partition_point(|&node| classes.is_member(node)));
+        for batch in members
+            .chunks(NODES_PER_BATCH)
+            .chain(choices.chunks(NODES_PER_BATCH))
+        {
+            solver.evaluate_batch(batch);
+        }
     }
     let Solver {
         mut prospects,
@@ -148,7 +159,7 @@ impl Solver<'_> {
         self.waiting = (0..).map(|level| (0, level)).zip(levels).collect();
     }
 
-    fn evaluate_level(&mut self, nodes: &[NodeId]) {
+    fn evaluate_batch(&mut self, nodes: &[NodeId]) {
         let evaluate = |nodes: &[NodeId]| {
             self.fetch(nodes);
             nodes

@@ -217,7 +217,8 @@ impl Heap<'_> {
                 (summary.gain_watched, Traits::WATCHED),
                 (summary.gain_resource, Traits::RESOURCE),
             ] {
-                if gainers.has(index) {
+                // Handing a job to a large program nearly always may put a logger into it.
+                if gainers.has(index) && !self.is_item(object) {
                     let gained = self.put_new(object, step, Place::Fixture, Route::Direct);
                     self.space.graph[gained].traits = traits;
                 }
@@ -247,6 +248,13 @@ impl Heap<'_> {
                 }
             }
         }
+    }
+
+    fn is_item(&self, object: ObjectId) -> bool {
+        let graph = &self.space.graph;
+        graph
+            .origins(object)
+            .any(|origin| graph[origin].traits.contains(Traits::ITEM))
     }
 
     /// Builders are everywhere, so what they are given is weighed only beside something sized.

@@ -60,7 +60,10 @@ impl Sketcher {
         self.search.values.clear();
         self.search.values.resize(self.terms.0.len(), None);
         let start = book.end();
-        book.jumps.extend_from_slice(&self.jumps);
+        // A method's only jump is its last instruction, and says nothing.
+        if !matches!(self.jumps[..], [only] if !only.is_plain()) {
+            book.jumps.extend_from_slice(&self.jumps);
+        }
         book.steps.extend_from_slice(&self.steps);
         book.operands
             .extend(self.operands.iter().map(|term| term.value()));
