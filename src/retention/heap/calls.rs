@@ -146,7 +146,7 @@ impl Heap<'_> {
                 self.space.graph.connect(edge(link));
             } else if summary.result.contains(Traits::ITEM) {
                 self.take_part(result, Link::TakenFrom, operand.into(), false);
-            } else if !is_plain && !(is_gathered && self.pipeline(operand).is_read) {
+            } else if !(is_plain || is_gathered && self.pipeline(operand).is_read) {
                 self.space.graph.connect(edge(Link::Holds).sure_if(false));
             }
         }

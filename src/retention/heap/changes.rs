@@ -158,7 +158,8 @@ impl Heap<'_> {
         let is_parameter = self.parameter_index(base.object).is_some();
         let is_lost = match route {
             Route::InMemory => {
-                !base.in_memory && !(is_parameter && !base.through_part && self.is_summary())
+                // Whether a parameter is in memory is for the caller to say.
+                !(base.in_memory || is_parameter && !base.through_part && self.is_summary())
             }
             _ => {
                 (is_plain(base.object) || is_plain(change.target)) && self.value(edge.to).is_some()

@@ -172,7 +172,7 @@ impl Heap<'_> {
         let mut reach = graph[returned].reach;
         if reach.contains(Traits::SHARED) {
             // Only something in it may be shared, which leaves the caller in the dark.
-            reach = reach - Traits::SHARED | Traits::OPAQUE;
+            reach = (reach - Traits::SHARED) | Traits::OPAQUE;
         }
         summary.result |= if is_own {
             reach

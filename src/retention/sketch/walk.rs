@@ -133,7 +133,7 @@ impl Sketcher {
         self.find_runs(code);
         self.entries[0] = Entry::Reached(u32::MAX);
 
-        let this = (!method.is_static()).then(|| (names.this, 1));
+        let this = (!method.is_static()).then_some((names.this, 1));
         self.this = this.map_or(TermId::NOTHING, |_| TermId::of(ValueId::of_step(0)));
         let words = |parameter| Kind::of(parameter).map_or(1, Kind::words);
         let declared = descriptor::parameters(method.descriptor)
