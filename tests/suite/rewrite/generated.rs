@@ -8,7 +8,7 @@ use super::fixture::{INTERPRET_SEEDS, Rewrites, figure, judge};
 use crate::support::Run;
 
 /// A range, and then each seed that has ever shown a fault.
-const SEEDS: &[&str] = &["0..1200", "1429", "2728"];
+const SEEDS: &[&str] = &["0..1200", "1429", "2728", "23645", "25994", "67407"];
 
 static METHODS: LazyLock<Rewrites> =
     LazyLock::new(|| Rewrites::generated("generated", "generator.Generate", SEEDS));

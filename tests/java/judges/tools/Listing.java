@@ -17,8 +17,15 @@ import org.objectweb.asm.tree.analysis.*;
 
 /** One method as ASM reads it, with the properties that a rewrite must keep. */
 public record Listing(String owner, MethodNode method, byte[] bytes, int codeLength) {
+    /** Debian's ASM refuses newer versions, though nothing that is read here has changed since Java 17. */
+    static ClassReader reader(byte[] bytes) {
+        byte[] older = bytes.clone();
+        older[7] = (byte) Math.min(bytes[7], V17);
+        return new ClassReader(older);
+    }
+
     public static List<Listing> of(byte[] bytes) {
-        ClassReader reader = new ClassReader(bytes);
+        ClassReader reader = reader(bytes);
         ClassNode cls = new ClassNode();
         reader.accept(cls, ClassReader.EXPAND_FRAMES);
         // ASM shows neither a method's bytes nor its code's length, so walk the members (JVMS 4.5, 4.6).

@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.tree.analysis.AnalyzerException;
 
 /**
@@ -28,7 +27,7 @@ public final class Promises {
             byte[] original = originals.get(name), copy = rewritten.get(name);
             if (Arrays.equals(original, copy)) continue;
             subject = name;
-            int poolEnd = new ClassReader(original).header;
+            int poolEnd = Listing.reader(original).header;
             require(Arrays.equals(original, 10, poolEnd, copy, 10, poolEnd), "the pool is only appended to");
             List<Listing> befores = Listing.of(original), afters = Listing.of(copy);
             int changedElsewhere = changed;
