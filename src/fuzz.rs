@@ -4,7 +4,7 @@ use std::fs;
 
 use tempfile::{NamedTempFile, TempDir};
 
-use crate::archive::{Buffers, Destination, Inputs, Signatures};
+use crate::archive::{Buffers, ClassEdit, ClassId, Destination, Inputs, Signatures};
 use crate::classfile::ClassFile;
 use crate::flow::Flow;
 use crate::rewrite::rewrite;
@@ -38,18 +38,23 @@ pub fn class(bytes: &[u8]) {
     let _ = rewrite(&file, &Destination::Check, &config);
 }
 
+struct Lengthen;
+
+impl ClassEdit<Vec<u8>> for Lengthen {
+    fn edit(&self, _id: ClassId, class: &[u8]) -> (Option<Vec<u8>>, Vec<u8>) {
+        let longer = [class, b"and more"].concat();
+        (Some(longer.clone()), longer)
+    }
+}
+
 /// Reads an archive and lengthens every class in it. The output must then hold just those classes.
 pub fn archive(bytes: &[u8]) {
     let folder = TempDir::new().unwrap();
     let (input, output) = (folder.path().join("in.jar"), folder.path().join("out.jar"));
     fs::write(&input, bytes).unwrap();
     let inputs = Inputs::open(&[input]);
-    let lengthen = |_, class: &[u8]| {
-        let longer = [class, b"and more"].concat();
-        (Some(longer.clone()), longer)
-    };
     let destination = Destination::Path(output.clone());
-    let Ok(rewritten) = inputs.rewrite(&destination, Signatures::Strip, lengthen) else {
+    let Ok(rewritten) = inputs.rewrite(&destination, Signatures::Strip, Lengthen) else {
         return;
     };
     let outputs = Inputs::open(&[output]);

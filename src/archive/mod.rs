@@ -26,5 +26,5 @@ pub use inputs::{ClassId, Inputs};
 pub use outcome::{Rewritten, Seal};
 pub use problem::{Cause, Location, Problem};
 pub use resources::Resources;
-pub use rewrite::Signatures;
+pub use rewrite::{ClassEdit, Signatures};
 pub use zip::Buffers;

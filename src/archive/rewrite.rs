@@ -15,10 +15,16 @@ use super::{
     Buffers, Cause, ClassId, Destination, Inputs, Location, Problem, Rewritten, Seal, signature,
 };
 
-/// Takes a class's bytes. Gives its new bytes, if it changes, and anything worth reporting.
-pub trait ClassEdit<T>: Fn(ClassId, &[u8]) -> (Option<Vec<u8>>, T) + Sync {}
+/// What a rewrite does to each class.
+pub trait ClassEdit<T>: Sync {
+    /// What there is to report of a class that is known to stay as it is, and so need not be read.
+    fn foregone(&self, _id: ClassId) -> Option<T> {
+        None
+    }
 
-impl<T, F: Fn(ClassId, &[u8]) -> (Option<Vec<u8>>, T) + Sync> ClassEdit<T> for F {}
+    /// Gives the class's new bytes, if it changes, and anything worth reporting.
+    fn edit(&self, id: ClassId, bytes: &[u8]) -> (Option<Vec<u8>>, T);
+}
 
 /// What to do when the input itself is a signed jar or a hashed module.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,7 +54,7 @@ impl Inputs {
         &self,
         destination: &Destination,
         signatures: Signatures,
-        edit: impl Fn(ClassId, &[u8]) -> (Option<Vec<u8>>, T) + Sync,
+        edit: impl ClassEdit<T>,
     ) -> Result<Rewritten<T>, Problem> {
         assert!(self.roots.len() <= 1, "a rewrite has one input");
         let opened =
@@ -203,9 +209,13 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
         buffers: &mut Buffers,
     ) -> (Option<Vec<u8>>, Rewritten<T>) {
         let mut report = Rewritten::default();
+        if let Some(result) = self.edit.foregone(id) {
+            report.results = vec![(id, result)];
+            return (None, report);
+        }
         match self.inputs.read(id, buffers) {
             Ok(original) => {
-                let (content, result) = (self.edit)(id, original);
+                let (content, result) = self.edit.edit(id, original);
                 let content = content.filter(|content| content != original);
                 report.results = vec![(id, result)];
                 report.changed = content.is_some();

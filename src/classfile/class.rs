@@ -13,14 +13,12 @@ pub(super) const HEADER: usize = 8;
 pub struct Access(pub u16);
 
 impl Access {
-    pub const PUBLIC: Self = Self(0x0001);
     pub const PRIVATE: Self = Self(0x0002);
     pub const STATIC: Self = Self(0x0008);
     pub const FINAL: Self = Self(0x0010);
     pub const SYNCHRONIZED: Self = Self(0x0020);
     pub const NATIVE: Self = Self(0x0100);
     pub const INTERFACE: Self = Self(0x0200);
-    pub const ABSTRACT: Self = Self(0x0400);
     pub const SYNTHETIC: Self = Self(0x1000);
 
     pub fn has(self, flag: Self) -> bool {

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::bytes::Reader;
-use super::instruction::ARRAY_TYPES;
+use super::instruction::{ARRAY_TYPES, without_operands};
 use super::opcode::{self, Opcode};
 use super::{Attributes, Insn, InsnId, Kind, Malformed, Op, Pool, PoolIndex, Slot, descriptor};
 
@@ -261,17 +261,7 @@ impl<'a> Code<'a> {
                 (*index, *dimensions) = (reader.index()?, reader.u8()?);
                 insn.pops = (*dimensions).into();
             }
-            Op::Nop
-            | Op::Null
-            | Op::Shuffle(_)
-            | Op::Compute
-            | Op::Return(_)
-            | Op::Throw
-            | Op::ArrayLength
-            | Op::ArrayLoad(_)
-            | Op::ArrayStore(_)
-            | Op::MonitorEnter
-            | Op::MonitorExit => {}
+            without_operands!() => {}
         }
         match insn.local_variable() {
             Some((kind, slot)) if slot.span(kind).end > self.max_locals.into() => {

@@ -1,6 +1,7 @@
 //! An instruction as one line of text, with its constants resolved.
 
 use super::descriptor::source_name;
+use super::instruction::without_operands;
 use super::{
     Code, Constant, Insn, InsnId, Invoke, Malformed, MemberRef, Op, Pool, descriptor, text,
 };
@@ -55,17 +56,7 @@ impl Code<'_> {
             Op::NewMultiArray(index, dimensions) => {
                 format!("{}, {dimensions}", source_name(pool.class_name(index)?))
             }
-            Op::Nop
-            | Op::Null
-            | Op::Shuffle(_)
-            | Op::Compute
-            | Op::Return(_)
-            | Op::Throw
-            | Op::ArrayLength
-            | Op::ArrayLoad(_)
-            | Op::ArrayStore(_)
-            | Op::MonitorEnter
-            | Op::MonitorExit => return Ok(None),
+            without_operands!() => return Ok(None),
         }))
     }
 }

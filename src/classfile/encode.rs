@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::bytes::Put;
 use super::code::switch_padding;
-use super::instruction::ARRAY_TYPES;
+use super::instruction::{ARRAY_TYPES, without_operands};
 use super::opcode::{self, Opcode};
 use super::{ClassEditor, Code, Insn, InsnId, Invoke, Member, Op, Switch, Table, Unencodable};
 
@@ -185,17 +185,7 @@ fn write_instruction(out: &mut Vec<u8>, code: &Code, id: InsnId, insn: &Insn, of
             out.u16(index.0);
             out.push(dimensions);
         }
-        Op::Nop
-        | Op::Null
-        | Op::Shuffle(_)
-        | Op::Compute
-        | Op::Return(_)
-        | Op::Throw
-        | Op::ArrayLength
-        | Op::ArrayLoad(_)
-        | Op::ArrayStore(_)
-        | Op::MonitorEnter
-        | Op::MonitorExit => {}
+        without_operands!() => {}
     }
 }
 

@@ -152,6 +152,24 @@ pub enum Op {
     MonitorExit,
 }
 
+/// Matches the operations whose opcode says everything.
+macro_rules! without_operands {
+    () => {
+        Op::Nop
+            | Op::Null
+            | Op::Shuffle(_)
+            | Op::Compute
+            | Op::Return(_)
+            | Op::Throw
+            | Op::ArrayLength
+            | Op::ArrayLoad(_)
+            | Op::ArrayStore(_)
+            | Op::MonitorEnter
+            | Op::MonitorExit
+    };
+}
+pub(super) use without_operands;
+
 /// The element descriptors of `newarray`'s type codes 4 to 11.
 pub(super) const ARRAY_TYPES: &[u8] = b"ZCFDBSIJ";
 

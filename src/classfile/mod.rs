@@ -35,8 +35,8 @@ pub use error::{Malformed, Unencodable};
 pub use frames::{Frame, Frames, Type};
 pub use instruction::{Insn, InsnId, Invoke, Kind, Op, Shuffle, Slot};
 pub use module::Module;
-pub use opcode::Opcode;
-pub use pool::{Constant, DynamicRef, MemberRef, Pool, PoolIndex};
+
+pub use pool::{Constant, MemberRef, Pool, PoolIndex};
 pub use splice::ClassEditor;
 pub use tables::{Contents, Table, unknown_attribute};
 pub use type_annotation::{Target, TypeAnnotation};

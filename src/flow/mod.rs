@@ -12,7 +12,7 @@ mod solver;
 mod untouchable;
 mod variables;
 
-pub use cfg::{Block, BlockId, Cfg, Edge};
+pub use cfg::{BlockId, Cfg, Edge};
 pub use depths::stack_depths;
 pub use references::{Reference, References, Word, Words};
 pub use roots::{RootState, Roots, unite};

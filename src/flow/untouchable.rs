@@ -76,11 +76,6 @@ impl<'c> Untouchables<'c> {
         }
     }
 
-    /// The reason that holds for every method of the class, even one that cannot be decoded.
-    pub fn whole_class(&self) -> Option<Untouchable> {
-        self.whole_class
-    }
-
     pub fn reason(&self, method: &Member<'c>, code: &Code) -> Option<Untouchable> {
         let pool = &self.class.pool;
 

@@ -247,7 +247,7 @@ impl Pieces {
             for id in block.insns().rev() {
                 match code[id].op {
                     Op::Load(_, slot) | Op::Ret(slot) => {
-                        drop(open_until[slot.index()].get_or_insert(id.next()))
+                        open_until[slot.index()].get_or_insert(id.next());
                     }
                     Op::Store(_, slot) => {
                         close(slot.index(), id.next(), open_until[slot.index()].take());

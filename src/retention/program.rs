@@ -179,6 +179,7 @@ impl Program {
                 );
                 Outlook {
                     has_code: has_code(member.body),
+                    max_locals: member.max_locals,
                     own_slots: member.own_slots,
                     is_recursive: self.solution.cycles[node.index()].is_some(),
                     has_hazard: prospects.has_hazard,
@@ -193,6 +194,7 @@ impl Program {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Outlook {
     pub has_code: bool,
+    pub max_locals: u16,
     /// The slots beyond those of the parameters.
     pub own_slots: u16,
     /// Whether it may be on a cycle of calls.

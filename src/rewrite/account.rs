@@ -45,6 +45,22 @@ pub struct Totals {
     pub released: usize,
 }
 
+impl Totals {
+    /// One class that stays as it is, from the `max_locals` of each method that has code.
+    pub(super) fn of_class(frames: impl Iterator<Item = u16>) -> Self {
+        let (methods, slots) = frames.fold((0, 0), |(methods, slots), frame| {
+            (methods + 1, slots + u64::from(frame))
+        });
+        Self {
+            classes: 1,
+            methods,
+            slots_before: slots,
+            slots_after: slots,
+            ..Self::default()
+        }
+    }
+}
+
 impl std::ops::AddAssign for Totals {
     fn add_assign(&mut self, other: Self) {
         self.classes += other.classes;

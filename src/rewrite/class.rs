@@ -26,15 +26,7 @@ pub fn rewrite_class(
     intake: &Intake,
     config: &Config,
 ) -> Result<RewrittenClass, Malformed> {
-    let mut totals = Totals {
-        classes: 1,
-        ..Totals::default()
-    };
-    for max_locals in class.methods.iter().filter_map(Member::max_locals) {
-        totals.methods += 1;
-        totals.slots_before += u64::from(max_locals);
-    }
-    totals.slots_after = totals.slots_before;
+    let mut totals = Totals::of_class(class.methods.iter().filter_map(Member::max_locals));
     if class.version > NEWEST_VERSION {
         totals.classes_too_new = 1;
         return Ok(RewrittenClass {

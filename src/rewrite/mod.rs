@@ -26,10 +26,12 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use crate::archive::{Destination, Signatures};
-use crate::classfile::{ClassFile, Malformed, dotted};
+use crate::archive::{ClassEdit, ClassId, Destination, Signatures};
+use crate::classfile::{ClassFile, dotted};
 use crate::config::Config;
 use crate::intake::{Intake, Problem};
+use crate::progress::Pass;
+use crate::retention::Scope;
 
 pub use account::{Account, ClassAccount, FrameSize, MethodAccount, Outcome, Totals};
 pub use class::rewrite_class;
@@ -61,21 +63,16 @@ pub fn rewrite(
     } else {
         Signatures::Refuse
     };
-    let pass = config.progress.pass("Rewriting", inputs.len());
-    let written = inputs.rewrite(destination, signatures, |id, bytes| {
-        pass.tick();
-        let rewritten = ClassFile::parse(bytes).and_then(|class| {
-            let rewritten = rewrite_class(&class, &intake, config)?;
-            let account = (!rewritten.methods.is_empty()).then(|| ClassAccount {
-                input: inputs.location(id).to_string(),
-                name: dotted(class.name),
-                methods: rewritten.methods,
-            });
-            Ok::<_, Malformed>((rewritten.bytes, (rewritten.totals, account)))
-        });
-        // The first pass has already reported what cannot be decoded.
-        rewritten.unwrap_or_default()
-    });
+    let progress = config.progress.pass("Rewriting", inputs.len());
+    let written = inputs.rewrite(
+        destination,
+        signatures,
+        Rewriter {
+            intake: &intake,
+            config,
+            progress,
+        },
+    );
     let written = written.map_err(|problem| Problem::from(&problem))?;
 
     let mut account = Account {
@@ -100,4 +97,41 @@ pub fn rewrite(
         .problems
         .retain(|problem| seen.insert(problem.clone()));
     Ok(account)
+}
+
+struct Rewriter<'r> {
+    intake: &'r Intake,
+    config: &'r Config,
+    progress: Pass,
+}
+
+impl ClassEdit<(Totals, Option<ClassAccount>)> for Rewriter<'_> {
+    fn foregone(&self, id: ClassId) -> Option<(Totals, Option<ClassAccount>)> {
+        self.progress.tick();
+        let program = &self.intake.program;
+        let methods = || program.methods(id).filter(|method| method.has_code);
+        let is_newer = program
+            .newer_classes()
+            .binary_search_by_key(&id, |&(id, _)| id)
+            .is_ok();
+        let may_gain =
+            methods().any(|method| method.own_slots > 0 || method.may_pin(Scope::default()));
+        // A class with no code may be one that could not be read, which must not be counted.
+        let totals = Totals::of_class(methods().map(|method| method.max_locals));
+        (totals.methods > 0 && !may_gain && !is_newer).then_some((totals, None))
+    }
+
+    fn edit(&self, id: ClassId, bytes: &[u8]) -> (Option<Vec<u8>>, (Totals, Option<ClassAccount>)) {
+        let rewritten = ClassFile::parse(bytes).and_then(|class| {
+            let rewritten = rewrite_class(&class, self.intake, self.config)?;
+            let account = (!rewritten.methods.is_empty()).then(|| ClassAccount {
+                input: self.intake.inputs.location(id).to_string(),
+                name: dotted(class.name),
+                methods: rewritten.methods,
+            });
+            Ok((rewritten.bytes, (rewritten.totals, account)))
+        });
+        // The first pass has already reported what cannot be decoded.
+        rewritten.unwrap_or_default()
+    }
 }
