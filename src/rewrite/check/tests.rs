@@ -4,6 +4,7 @@
 use std::process::Command;
 
 use super::{Body, Fault, Mismatch, equivalent};
+use crate::classfile::opcode::Opcode;
 use crate::classfile::{ClassFile, Code, Opcode};
 
 /// Assembles the `Code` of `static int f(int, int, int[])` from statements that end in `;`. They
