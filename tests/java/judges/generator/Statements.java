@@ -175,7 +175,13 @@ final class Statements {
         boolean testsFirst = dice.percent(60);
         if (testsFirst) compareCounter(counter, IF_ICMPGE, end);
         some(depth);
+        // A handler forgets the counter if its range has a way out that reuses the slot.
+        boolean isCounterLost = out.state.locals()[counter] == null;
         conformLocals(entry);
+        if (isCounterLost) {
+            values.integer(3);
+            out.store(counter);
+        }
         out.emit(new IincInsnNode(counter, 1), 0);
         if (testsFirst) {
             out.jump(GOTO, head);
