@@ -8,7 +8,9 @@ use super::fixture::{INTERPRET_SEEDS, Rewrites, figure, judge};
 use crate::support::Run;
 
 /// A range, and then each seed that has ever shown a fault.
-const SEEDS: &[&str] = &["0..1200", "1429", "2728", "23645", "25994", "67407"];
+const SEEDS: &[&str] = &[
+    "0..1200", "1429", "2728", "23645", "25994", "45543", "67407", "79394", "80244",
+];
 
 static METHODS: LazyLock<Rewrites> =
     LazyLock::new(|| Rewrites::generated("generated", "generator.Generate", SEEDS));
