@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::{Body, Fault, Mismatch, equivalent};
 use crate::classfile::opcode::Opcode;
-use crate::classfile::{ClassFile, Code, Opcode};
+use crate::classfile::{ClassFile, Code};
 
 /// Assembles the `Code` of `static int f(int, int, int[])` from statements that end in `;`. They
 /// are instructions with byte or label operands, `name:`, `line N`, `catch FROM TO HANDLER`,
