@@ -193,4 +193,26 @@ public class NeededMore extends Common {
         }, data);
         serve();
     }
+
+    public static void elementsMovedToLiveList() throws Exception {
+        List<byte[]> chunks = new ArrayList<>(), kept = new ArrayList<>();
+        for (int i = 0; i < 400; i++) chunks.add(new byte[100 << 10]);
+        for (byte[] chunk : chunks) kept.add(chunk);
+        serve();
+        use(kept);
+    }
+
+    static List<String> nonEmpty(List<String> lines) {
+        List<String> kept = new ArrayList<>();
+        for (String line : lines) if (!line.isEmpty()) kept.add(line);
+        return kept;
+    }
+
+    public static void elementsFilteredByHelper() throws Exception {
+        List<String> lines = new ArrayList<>();
+        for (int i = 0; i < 400; i++) lines.add("x".repeat(100 << 10));
+        List<String> kept = nonEmpty(lines);
+        serve();
+        use(kept);
+    }
 }

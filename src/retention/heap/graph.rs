@@ -236,7 +236,10 @@ impl Graph {
                 let counts = if sure {
                     edge.is_sure && !edge.leads_to_whole()
                 } else {
+                    // One element keeps little alive, but not once a loop has gathered them all.
                     edge.retains
+                        || held == Held::All
+                            && matches!(edge.link, Link::ElementOf | Link::TakenFrom)
                 };
                 if counts && edge.standing != Standing::Absent {
                     let gathers =

@@ -207,11 +207,13 @@ impl Heap<'_> {
             Some(Action::Parameter) if self.is_summary() => true,
             _ => self.space.graph[whole].traits.contains(Traits::OPAQUE),
         };
+        let may_be_gathered = link == Link::ElementOf && self.is_summary();
         let graph = &mut self.space.graph;
         if is_foreign {
             graph[part].traits |= Traits::OPAQUE;
         }
-        let retains = !graph[part].is_plain || graph[part].type_key.is_primitive_array();
+        let retains =
+            may_be_gathered || !graph[part].is_plain || graph[part].type_key.is_primitive_array();
         graph.connect(Edge {
             retains,
             ..Edge::new(part, link, whole).sure_if(is_sure)

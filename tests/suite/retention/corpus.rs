@@ -39,18 +39,14 @@ fn is_pinned(case: &str) -> bool {
     case.starts_with("Pinned")
 }
 
-/// A case's helpers and lambdas are named after it: `case$callee`, `lambda$case$0`.
+/// A case's helpers are named after it: `case$callee`. ecj only numbers its lambdas, so the one
+/// case that pins inside a lambda is known by name.
 fn case_of(finding: &Value) -> String {
-    let stem = |key: &str| {
-        finding[key]
-            .as_str()
-            .unwrap()
-            .trim_start_matches("lambda$")
-            .split('$')
-            .next()
-            .unwrap()
-    };
-    format!("{}.{}", stem("class"), stem("method"))
+    let stem = |key: &str| finding[key].as_str().unwrap().split('$').next().unwrap();
+    match stem("method") {
+        "lambda" => format!("{}.insideLambda", stem("class")),
+        method => format!("{}.{method}", stem("class")),
+    }
 }
 
 struct Corpus {
