@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::bytes::{Put, Reader};
 use super::encode::Offsets;
 use super::{
-    ClassEditor, Code, InsnId, Kind, Malformed, Member, PoolIndex, Unencodable, descriptor,
+    ClassEditor, Code, InsnId, Kind, Malformed, Member, Pool, PoolIndex, Unencodable, descriptor,
 };
 
 /// A few bytes can stand for a frame of 65,535 types, so the expanded size needs a limit.
@@ -41,6 +41,11 @@ impl Type {
         } else {
             1
         }
+    }
+
+    /// Whether it is `java.lang.Object` itself.
+    pub fn is_object(self, pool: &Pool) -> bool {
+        matches!(self, Self::Object(class) if pool.class_name(class) == Ok(b"java/lang/Object"))
     }
 
     /// None for references, whose kind does not tell their type.

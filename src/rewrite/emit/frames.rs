@@ -3,8 +3,7 @@
 
 use super::{Edits, Positions};
 use crate::classfile::{Frame, Frames, InsnId, Slot, Type};
-use crate::rewrite::passes::{copies, residence};
-use crate::rewrite::plan::Home;
+use crate::rewrite::passes::residence;
 use crate::rewrite::skip::Skip;
 use crate::rewrite::subject::Locals;
 
@@ -42,10 +41,7 @@ pub(super) fn map(edits: &Edits, original: &Frames, positions: &Positions) -> Re
 
 fn map_locals(edits: &Edits, at: InsnId, declared: Locals, locals: &mut Vec<Type>) {
     let Edits {
-        subject,
-        plan,
-        layout,
-        ..
+        subject, layout, ..
     } = edits;
     let reserved = usize::from(subject.reserved).min(declared.0.len());
     locals.clear();
@@ -70,9 +66,7 @@ fn map_locals(edits: &Edits, at: InsnId, declared: Locals, locals: &mut Vec<Type
             locals.resize(new.index() + 1, Type::Top);
         }
         // A monitor's copy is declared `Object`, and makes do with what the others declare.
-        let yields = matches!(plan.home(variable), Home::CopyOf(_))
-            && copies::is_only_unlocked(subject, subject.variable(variable));
-        if locals[new.index()] == Type::Top || !yields {
+        if locals[new.index()] == Type::Top || !entry.is_object(subject.pool) {
             locals[new.index()] = entry;
         }
     }

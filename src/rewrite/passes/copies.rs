@@ -1,7 +1,7 @@
 //! Reads a variable that is only a copy from the variable that it copies. The hidden slots of
 //! for-each loops and `synchronized` blocks, and the arguments of inlined functions, are such.
 
-use crate::classfile::{InsnId, Kind, Op, Type};
+use crate::classfile::{InsnId, Op, Type};
 use crate::flow::{VarId, Variable};
 use crate::rewrite::plan::{Home, Plan};
 use crate::rewrite::subject::{Locals, Subject};
@@ -71,12 +71,12 @@ fn changes_during(subject: &Subject, plan: &Plan, source: VarId, copy: &Variable
 /// it must be declared alike.
 fn frames_agree(subject: &Subject, plan: &Plan, source: VarId, copy: &Variable) -> bool {
     let variables = &subject.flow.variables;
-    let takes_any_object = is_only_unlocked(subject, copy);
+    let is_lenient = takes_any_object(subject, copy);
     let siblings: Vec<_> = variables
         .iter()
         .filter(|&(id, _)| plan.home(id) == Home::CopyOf(source))
         .map(|(_, sibling)| sibling)
-        .filter(|sibling| !is_only_unlocked(subject, sibling))
+        .filter(|sibling| !takes_any_object(subject, sibling))
         .collect();
     let agrees = |(at, locals): (InsnId, Locals)| {
         let original = &variables[source];
@@ -89,7 +89,7 @@ fn frames_agree(subject: &Subject, plan: &Plan, source: VarId, copy: &Variable) 
             .map(|other| locals.get(other.slot))
             .is_none_or(|declared| {
                 declared == locals.get(copy.slot)
-                    || takes_any_object
+                    || is_lenient
                         && matches!(declared, Type::Object(_) | Type::OfParameter(_))
             })
     };
@@ -98,10 +98,16 @@ fn frames_agree(subject: &Subject, plan: &Plan, source: VarId, copy: &Variable) 
         .all(|range| subject.frames.within(range.clone()).all(agrees))
 }
 
-/// Whether the variable is only read to release a monitor, for which any reference type will do.
-pub fn is_only_unlocked(subject: &Subject, variable: &Variable) -> bool {
+/// Whether any reference type will do for the variable: it is only read to release a monitor, and
+/// no frame expects more of it than `Object`.
+fn takes_any_object(subject: &Subject, variable: &Variable) -> bool {
     let unlocks = |next: InsnId| {
         subject.previous(next).is_some() && subject.flow.code[next].op == Op::MonitorExit
     };
-    variable.kind == Kind::Reference && variable.uses.iter().all(|id| unlocks(id.next()))
+    let mut frames = variable
+        .ranges
+        .iter()
+        .flat_map(|range| subject.frames.within(range.clone()));
+    variable.uses.iter().all(|id| unlocks(id.next()))
+        && frames.all(|(_, locals)| locals.get(variable.slot).is_object(subject.pool))
 }

@@ -4,7 +4,7 @@
 //! its slot where that lowers the peak of the frame, so a debugger loses no more than it must.
 
 mod constants;
-pub mod copies;
+mod copies;
 mod dead_stores;
 pub mod keep_alive;
 pub mod operands;
