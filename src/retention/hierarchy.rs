@@ -11,6 +11,10 @@ use super::library::Library;
 use super::outline::Outline;
 use super::sketch::Lambda;
 
+/// Through how many fields a type alone suggests that an instance holds a resource. Without a limit
+/// nearly every class of a large program would. What a method makes itself counts at any depth.
+const FIELD_DEPTH: usize = 2;
+
 /// No real class has more supertypes. The limit keeps a made-up hierarchy from being quadratic.
 const MAX_ANCESTORS: usize = 128;
 
@@ -158,23 +162,28 @@ impl Hierarchy {
                 denied[id.0 as usize] |= Traits::POSSIBLE_RESOURCE;
             }
         }
-        while let Some((id, given)) = pending.pop() {
-            let new = given - traits[id.0 as usize] - denied[id.0 as usize];
-            if new.is_empty() {
-                continue;
+        for _ in 0..=FIELD_DEPTH {
+            let mut holding = Vec::new();
+            while let Some((id, given)) = pending.pop() {
+                let new = given - traits[id.0 as usize] - denied[id.0 as usize];
+                if new.is_empty() {
+                    continue;
+                }
+                traits[id.0 as usize] |= new;
+                pending.extend(self[id].subtypes.iter().map(|&subtype| (subtype, new)));
+                if new.intersects(Traits::KEPT) {
+                    holding.extend(
+                        holders
+                            .remove(&TypeKey::of_class(self[id].key))
+                            .unwrap_or_default(),
+                    );
+                }
             }
-            traits[id.0 as usize] |= new;
-            pending.extend(self[id].subtypes.iter().map(|&subtype| (subtype, new)));
-            if new.intersects(Traits::KEPT) {
-                let holders = holders
-                    .remove(&TypeKey::of_class(self[id].key))
-                    .unwrap_or_default();
-                pending.extend(
-                    holders
-                        .into_iter()
-                        .map(|holder| (holder, Traits::POSSIBLE_RESOURCE)),
-                );
-            }
+            pending.extend(
+                holding
+                    .into_iter()
+                    .map(|holder| (holder, Traits::POSSIBLE_RESOURCE)),
+            );
         }
         let mut by_key = FxHashMap::<_, Traits>::default();
         for (known, traits) in self

@@ -56,7 +56,7 @@ impl Frame<'_> {
         let mut holds = vec![Hold::Trivial; self.flow.variables.count()];
         let mut unknown = FixedBitSet::with_capacity(holds.len());
         for variable in self.references() {
-            holds[variable.index()] = if self.reach(variable).intersects(Traits::KEPT) {
+            holds[variable.index()] = if self.objects(variable).any(|object| self.is_kept(object)) {
                 Hold::Keep
             } else if self.objects(variable).all(|object| self.is_trivial(object)) {
                 Hold::Trivial
@@ -82,6 +82,34 @@ impl Frame<'_> {
             });
         }
         holds
+    }
+
+    /// In a large program nearly every parameter and field leads to some open file, many steps away.
+    /// Whoever it came from holds such an object, so it counts as unknown, not as a resource, unless
+    /// this method itself has a resource in it.
+    fn is_kept(&self, id: ObjectId) -> bool {
+        let graph = &self.heap.space.graph;
+        let is_open = |id: ObjectId| {
+            let object = &graph[id];
+            let is_foreign = object.traits.contains(Traits::OPAQUE);
+            (if is_foreign {
+                object.traits
+            } else {
+                object.reach
+            })
+            .intersects(Traits::OPEN)
+        };
+        let has_open = |id| {
+            graph
+                .edges_from(id)
+                .any(|edge| edge.link == Link::Holds && is_open(edge.to))
+        };
+        let reach = graph[id].reach;
+        reach.intersects(Traits::KEPT - Traits::OPEN)
+            || reach.intersects(Traits::OPEN)
+                && graph
+                    .origins(id)
+                    .any(|origin| is_open(origin) || has_open(origin))
     }
 
     /// Whether code that slotwise has not seen made the object, or has it, or something in it.

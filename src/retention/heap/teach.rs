@@ -79,7 +79,12 @@ impl Heap<'_> {
                 _ if !self.facts.is_derived(callee.node) => {}
                 (Action::Put, &[_, stored]) if callee.result.is_reference() => {
                     let stored = &self.space.graph[stored.into()];
-                    let traits = stored.reach & Traits::NOTICED
+                    // Were holding a resource as catching as being one, it would spread to every field.
+                    let mut noticed = stored.reach & Traits::NOTICED;
+                    if (stored.reach - stored.traits).contains(Traits::RESOURCE) {
+                        noticed = (noticed - Traits::RESOURCE) | Traits::POSSIBLE_RESOURCE;
+                    }
+                    let traits = noticed
                         | (stored.traits | stored.contents) & Traits::WEAK
                         | stored.traits & Traits::IN_MEMORY;
                     if !callee.traits.contains(traits) {

@@ -140,6 +140,24 @@ impl<'e> Visibility<'e> {
             .filter(|(piece, _)| !piece.is_empty())
     }
 
+    /// Where an empty entry does not touch a run of another kind in its slot: see [`part_kinds`].
+    fn harmless_place(&self, slot: Slot, kind: Kind, preferred: InsnId) -> InsnId {
+        let others = || {
+            self.runs
+                .iter()
+                .filter(|(_, placement)| placement.new == slot && placement.kind != kind)
+                .map(|(run, _)| run)
+        };
+        let after_others = others()
+            .map(|run| run.end.index() + 1)
+            .filter(|&at| at < self.positions.origins.len())
+            .map(InsnId::new);
+        let mut places = [preferred, InsnId(0)].into_iter().chain(after_others);
+        places
+            .find(|at| others().all(|run| !(run.start..=run.end).contains(at)))
+            .unwrap_or(preferred)
+    }
+
     /// Libraries read parameter names from these tables, by their order or as the first or last
     /// entry of a slot. So an entry for a parameter's slot keeps its place, even with no range left.
     pub fn variables(&self, original: &[LocalVariable]) -> Vec<LocalVariable> {
@@ -164,11 +182,18 @@ impl<'e> Visibility<'e> {
                 let first =
                     pieces.next_if(|piece| piece.range.start == start && piece.slot == entry.slot);
                 let fits = entry.slot.span(kind).end <= self.edits.layout.max_locals.into();
-                let empty = fits.then_some(LocalVariable {
-                    range: start..start,
-                    ..*entry
-                });
-                entries.extend(first.or(empty));
+                let empty = || {
+                    let at = if entry.range.start == InsnId(0) {
+                        start
+                    } else {
+                        self.harmless_place(entry.slot, kind, start)
+                    };
+                    fits.then_some(LocalVariable {
+                        range: at..at,
+                        ..*entry
+                    })
+                };
+                entries.extend(first.or_else(empty));
             } else {
                 entries.extend(pieces.next());
             }

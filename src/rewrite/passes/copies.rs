@@ -89,8 +89,7 @@ fn frames_agree(subject: &Subject, plan: &Plan, source: VarId, copy: &Variable) 
             .map(|other| locals.get(other.slot))
             .is_none_or(|declared| {
                 declared == locals.get(copy.slot)
-                    || is_lenient
-                        && matches!(declared, Type::Object(_) | Type::OfParameter(_))
+                    || is_lenient && matches!(declared, Type::Object(_) | Type::OfParameter(_))
             })
     };
     copy.ranges
