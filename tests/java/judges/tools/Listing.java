@@ -101,8 +101,14 @@ public record Listing(String owner, MethodNode method, byte[] bytes, int codeLen
     long stores(int first, int end, boolean countNulls) {
         return Arrays.stream(method.instructions.toArray())
                 .filter(insn -> insn instanceof VarInsnNode store && insn.getOpcode() >= ISTORE && store.var >= first && store.var < end)
-                .filter(insn -> countNulls || insn.getPrevious() == null || insn.getPrevious().getOpcode() != ACONST_NULL)
+                .filter(insn -> countNulls || !followsNull(insn))
                 .count();
+    }
+
+    /** Labels and line numbers do not count. */
+    private static boolean followsNull(AbstractInsnNode insn) {
+        do insn = insn.getPrevious(); while (insn != null && insn.getOpcode() < 0);
+        return insn != null && insn.getOpcode() == ACONST_NULL;
     }
 
     /** Whether every frame starts with `this` and the parameters, with their declared types. */
