@@ -73,6 +73,8 @@ pub struct Tables {
     pub observes: Vec<Methods>,
     /// Methods whose result holds something open.
     pub opens: Vec<Methods>,
+    /// Methods that return an object that is weakly referred to.
+    pub recalls: Vec<Methods>,
     /// Methods that close their receiver.
     pub closes: Vec<Methods>,
     /// Types whose instances must not be collected early.

@@ -53,6 +53,7 @@ bitflags! {
         const TRIMS = 1 << 27;
         const TRANSFERS = 1 << 28;
         const GATHERS = 1 << 29;
+        const RECALLS = 1 << 30;
         /// The roles that say what becomes of the operands. Only the nearest entry gives them.
         const HOLDING = u32::MAX << 16;
     }
@@ -147,6 +148,7 @@ impl Library {
             (&tables.measures, Role::MEASURES),
             (&tables.observes, Role::OBSERVES),
             (&tables.opens, Role::OPENS),
+            (&tables.recalls, Role::RECALLS),
             (&tables.closes, Role::CLOSES),
             (&tables.inspects, Role::INSPECTS),
             (&tables.passes, Role::PASSES),

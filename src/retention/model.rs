@@ -47,6 +47,9 @@ pub fn additions(entry: Entry, method: &Symbol) -> Summary {
     if entry.roles.contains(Role::OBSERVES) {
         summary.observes = arguments(method);
     }
+    if entry.roles.contains(Role::RECALLS) {
+        summary.result |= Traits::OBSERVED | Traits::OPAQUE;
+    }
     if entry.roles.contains(Role::OPENS) {
         summary.result |= Traits::RESOURCE;
         summary.gain_resource = Operands(method.is_constructor.into());

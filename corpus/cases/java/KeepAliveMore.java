@@ -36,6 +36,18 @@ public class KeepAliveMore extends Common {
         check(watched.get() != null, later);
     }
 
+    static Object strong;
+
+    public static void readFromWeakReference() throws Exception {
+        strong = new Object();
+        watch(strong);
+        Object keep = watched.get();
+        strong = null;
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
     static Object watchedToken() {
         Object token = new Object();
         watch(token);
