@@ -77,7 +77,10 @@ pub struct Intake {
 impl Intake {
     /// `treatment` tells the user what the command does with classes of a newer version.
     pub fn read(paths: &[impl AsRef<Path>], config: &Config, treatment: &str) -> Self {
-        let inputs = Inputs::open(paths);
+        Self::of(Inputs::open(paths), config, treatment)
+    }
+
+    pub fn of(inputs: Inputs, config: &Config, treatment: &str) -> Self {
         let program = Program::build(&inputs, config);
         let mut problems: Vec<_> = inputs.problems().iter().map(Problem::from).collect();
         let mut notices = Vec::new();

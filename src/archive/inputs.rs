@@ -9,6 +9,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::cache::Cache;
 use super::kind::Kind;
 use super::limits::{self, Allowance};
 use super::tree::Archive;
@@ -42,6 +43,7 @@ pub struct Inputs {
     holders: Vec<(ClassId, Holder)>,
     len: usize,
     problems: Vec<Problem>,
+    cache: Cache,
 }
 
 pub(super) struct InputFile {
@@ -176,13 +178,25 @@ impl Inputs {
             .map(ClassId)
     }
 
-    /// The bytes of a class, inflated and checked anew on each call.
+    /// Prepares for most classes being read twice.
+    pub fn cached(self) -> Self {
+        Self {
+            cache: Cache::new(self.len),
+            ..self
+        }
+    }
+
+    /// The bytes of a class, inflated and checked.
     pub fn read<'a>(&'a self, id: ClassId, buffers: &'a mut Buffers) -> Result<&'a [u8], Problem> {
-        match self.holder(id) {
+        if let Some(bytes) = self.cache.get(id) {
+            return Ok(bytes);
+        }
+        let bytes = match self.holder(id) {
             (Holder::Archive(archive), nth) => archive.read(archive.classes[nth], buffers),
             (&Holder::File(index), _) => read_file(&self.files[index].found.path, buffers)
                 .map_err(|cause| self.location(id).problem(cause)),
-        }
+        };
+        bytes.inspect(|bytes| self.cache.offer(id, bytes))
     }
 
     pub fn location(&self, id: ClassId) -> Location {

@@ -1,9 +1,10 @@
 //! Finds classes in files, folders and (nested) archives, and writes them back.
 //!
 //! [`Inputs`] lists every class once, in an order that depends on the paths alone, and reads any
-//! of them on demand from any thread. No class stays in memory. Whatever cannot be read becomes a
+//! of them on demand from any thread. Only a few classes stay in memory. Whatever cannot be read becomes a
 //! [`Problem`] and hides nothing else. Entry names are never used as paths on disk.
 
+mod cache;
 mod destination;
 mod inputs;
 mod kind;

@@ -2,14 +2,11 @@
 
 use std::fmt;
 
-use serde::Serialize;
-
 use crate::classfile::{
     AnnotationValue, ClassFile, Code, LocalVariable, Member, NEWEST_VERSION, Op, unknown_attribute,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Untouchable {
     FutureVersion,
     UnknownAttribute,

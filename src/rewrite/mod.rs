@@ -26,7 +26,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use crate::archive::{ClassEdit, ClassId, Destination, Signatures};
+use crate::archive::{ClassEdit, ClassId, Destination, Inputs, Signatures};
 use crate::classfile::{ClassFile, dotted};
 use crate::config::Config;
 use crate::intake::{Intake, Problem};
@@ -47,7 +47,7 @@ pub fn rewrite(
     destination: &Destination,
     config: &Config,
 ) -> Result<Account, Problem> {
-    let intake = Intake::read(&[path], config, "copied unchanged");
+    let intake = Intake::of(Inputs::open(&[path]).cached(), config, "copied unchanged");
     let Intake {
         inputs, problems, ..
     } = &intake;

@@ -4,12 +4,16 @@
 //! another, it stays until the paths meet, and the block where they meet pops it. It never crosses
 //! a loop's head (the JIT could not enter there) or enters a handler (the stack is gone by then).
 
+use smallvec::SmallVec;
+
 use crate::classfile::{InsnId, Op, Type};
 use crate::flow::{BlockId, VarId, Variable};
 use crate::rewrite::extent::Extent;
 use crate::rewrite::plan::Resident;
 use crate::rewrite::subject::Subject;
 
+/// Shuffles can fetch a value from under this many words.
+const REACH: u16 = 2;
 /// How many instructions a dead value may stay for. More is not worth a slot, or the search.
 const MAX_OVERSTAY: usize = 256;
 
@@ -30,7 +34,10 @@ pub fn find(subject: &Subject, id: VarId) -> Option<Resident> {
         subject.depths[store.index()]?.checked_sub(copies * words)
     });
     let base = bases.next()??;
-    if !bases.all(|other| other == Some(base)) {
+    let is_in_reach = |at: &InsnId| {
+        subject.depths[at.index()].is_some_and(|depth| depth.saturating_sub(base) <= REACH)
+    };
+    if !bases.all(|other| other == Some(base)) || !variable.uses.iter().all(is_in_reach) {
         return None;
     }
     let live = Extent::of(&variable.ranges);
@@ -39,13 +46,17 @@ pub fn find(subject: &Subject, id: VarId) -> Option<Resident> {
         id,
         base,
         extent: live.clone(),
-        arrivals: Vec::new(),
+        arrivals: SmallVec::new(),
         overstay: 0,
     };
     live.insns().try_for_each(|at| search.cross(at))?;
     let mut followed = 0;
     while let Some(&block) = search.arrivals.get(followed) {
-        search.arrive_on_every_edge(block)?;
+        subject
+            .flow
+            .cfg
+            .predecessors(block)
+            .try_for_each(|(from, _)| search.stay_to_end(from))?;
         followed += 1;
     }
 
@@ -80,7 +91,7 @@ struct Search<'s> {
     base: u16,
     extent: Extent,
     /// The blocks that start with the value on the stack.
-    arrivals: Vec<BlockId>,
+    arrivals: SmallVec<[BlockId; 16]>,
     overstay: usize,
 }
 
@@ -107,21 +118,14 @@ impl Search<'_> {
     }
 
     fn arrive(&mut self, block: BlockId) -> Option<()> {
-        if !self.arrivals.contains(&block) {
-            self.arrivals.push(block);
+        if self.arrivals.contains(&block) {
+            return Some(());
         }
-        (block.index() > 0 && self.arrivals.len() <= MAX_OVERSTAY).then_some(())
-    }
-
-    fn arrive_on_every_edge(&mut self, block: BlockId) -> Option<()> {
-        let cfg = &self.subject.flow.cfg;
-        for (from, edge) in cfg.predecessors(block) {
-            if edge.is_exceptional() || from >= block {
-                return None;
-            }
-            self.stay_to_end(from)?;
-        }
-        Some(())
+        self.arrivals.push(block);
+        let mut edges = self.subject.flow.cfg.predecessors(block);
+        let is_forward =
+            block.index() > 0 && edges.all(|(from, edge)| !edge.is_exceptional() && from < block);
+        (is_forward && self.arrivals.len() <= MAX_OVERSTAY).then_some(())
     }
 
     /// The original slot holds the value over all that is added, so nothing new is pinned.

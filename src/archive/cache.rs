@@ -1,0 +1,38 @@
+//! Keeps the first classes that are read, so that a second pass over a small input inflates nothing.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::ClassId;
+
+/// Enough for a typical library, and small beside what its analysis takes.
+const CAPACITY: usize = 12 << 20;
+
+/// Keeps nothing by default.
+#[derive(Default)]
+pub(super) struct Cache {
+    classes: Vec<OnceLock<Box<[u8]>>>,
+    offered: AtomicUsize,
+}
+
+impl Cache {
+    pub fn new(classes: usize) -> Self {
+        Self {
+            classes: vec![OnceLock::new(); classes],
+            offered: AtomicUsize::new(0),
+        }
+    }
+
+    pub fn get(&self, id: ClassId) -> Option<&[u8]> {
+        self.classes.get(id.index())?.get().map(AsRef::as_ref)
+    }
+
+    pub fn offer(&self, id: ClassId, bytes: &[u8]) {
+        if let Some(place) = self.classes.get(id.index())
+            && self.offered.load(Relaxed) < CAPACITY
+            && self.offered.fetch_add(bytes.len(), Relaxed) + bytes.len() <= CAPACITY
+        {
+            place.get_or_init(|| bytes.into());
+        }
+    }
+}
