@@ -116,6 +116,10 @@ impl Frame<'_> {
     fn is_unknown(&self, id: ObjectId) -> bool {
         let object = &self.heap.space.graph[id];
         id == ValueId::NOTHING.into()
+            || self
+                .heap
+                .step(id)
+                .is_some_and(|step| step.action == Action::Caught)
             || object.reach.intersects(Traits::OPAQUE | Traits::SHARED)
             || object.maybe_held.include(Holders::OUTSIDE) && id != ObjectId::NULL
     }

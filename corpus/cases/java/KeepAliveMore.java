@@ -48,6 +48,23 @@ public class KeepAliveMore extends Common {
         check(watched.get() != null, later);
     }
 
+    static void failWatched() {
+        RuntimeException failure = new RuntimeException();
+        watch(failure);
+        throw failure;
+    }
+
+    // Nothing is known of a caught exception, so it takes a visible collection to keep it.
+    public static void caughtException() {
+        try {
+            failWatched();
+        } catch (RuntimeException failure) {
+            long later = System.nanoTime();
+            System.gc();
+            check(watched.get() != null, later);
+        }
+    }
+
     static Object watchedToken() {
         Object token = new Object();
         watch(token);
