@@ -49,8 +49,11 @@ impl ClassEdit<Vec<u8>> for Lengthen {
 
 /// Reads an archive and lengthens every class in it. The output must then hold just those classes.
 pub fn archive(bytes: &[u8]) {
-    let folder = TempDir::new().unwrap();
-    let (input, output) = (folder.path().join("in.jar"), folder.path().join("out.jar"));
+    // One name for both, since bytes that start as a class does are known by their file's name.
+    let folders = [TempDir::new().unwrap(), TempDir::new().unwrap()];
+    let [input, output] = folders
+        .each_ref()
+        .map(|folder| folder.path().join("fuzzed.jar"));
     fs::write(&input, bytes).unwrap();
     let inputs = Inputs::open(&[input]);
     let destination = Destination::Path(output.clone());
