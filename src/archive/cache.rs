@@ -8,6 +8,9 @@ use super::ClassId;
 /// Enough for a typical library, and small beside what its analysis takes.
 const CAPACITY: usize = 12 << 20;
 
+/// An input of more classes would gain little, and needs the memory for other things.
+const MAX_CLASSES: usize = 8192;
+
 /// Keeps nothing by default.
 #[derive(Default)]
 pub(super) struct Cache {
@@ -17,8 +20,9 @@ pub(super) struct Cache {
 
 impl Cache {
     pub fn new(classes: usize) -> Self {
+        let places = if classes <= MAX_CLASSES { classes } else { 0 };
         Self {
-            classes: vec![OnceLock::new(); classes],
+            classes: vec![OnceLock::new(); places],
             offered: AtomicUsize::new(0),
         }
     }

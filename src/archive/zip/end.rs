@@ -140,8 +140,21 @@ fn find_zip64(bytes: &[u8], classic: usize) -> Option<usize> {
     if !bytes[locator..].starts_with(b"PK\x06\x07") {
         return None;
     }
-    // Behind a prefix the locator's offset may be off, but the record is then right before it.
-    [LOCATOR_OFFSET.get(&bytes[locator..]) as usize, adjacent]
+    // Behind a prefix the locator's offset may be off, and even hit another archive's record.
+    [adjacent, LOCATOR_OFFSET.get(&bytes[locator..]) as usize]
         .into_iter()
         .find(|&at| at <= adjacent && bytes[at..].starts_with(b"PK\x06\x06"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_zip64_record_in_the_prefix_is_not_taken_for_the_archives_own() {
+        let record = [&b"PK\x06\x06"[..], &[0; ZIP64_LENGTH - 4]].concat();
+        let locator = [&b"PK\x06\x07"[..], &[0; LOCATOR_LENGTH - 4]].concat();
+        let bytes = [&record[..], &record, &locator].concat();
+        assert_eq!(find_zip64(&bytes, bytes.len()), Some(ZIP64_LENGTH));
+    }
 }
