@@ -29,16 +29,17 @@ pub fn result(method: &[u8]) -> &[u8] {
 
 /// The words that a method's arguments and its result take on the operand stack.
 #[inline]
-pub(super) fn words(method: &[u8]) -> Result<(u16, u16), Malformed> {
+pub(super) fn words(method: &[u8]) -> Result<(u8, u8), Malformed> {
     let mut rest = method.strip_prefix(b"(").ok_or(Malformed::BadDescriptor)?;
     let mut arguments = 0;
     while let Some(kind) = split_type(&mut rest).and_then(Kind::of) {
         arguments += usize::from(kind.words());
     }
     match rest {
-        [b')', result @ ..] if arguments <= 255 => {
-            Ok((arguments as u16, Kind::of(result).map_or(0, Kind::words)))
-        }
+        [b')', result @ ..] if arguments <= 255 => Ok((
+            arguments as u8,
+            Kind::of(result).map_or(0, Kind::words) as u8,
+        )),
         _ => Err(Malformed::BadDescriptor),
     }
 }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::bytes::Put;
-use super::code::switch_padding;
+use super::decode::switch_padding;
 use super::instruction::{ARRAY_TYPES, without_operands};
 use super::opcode::{self, Opcode};
 use super::{ClassEditor, Code, Insn, InsnId, Invoke, Member, Op, Switch, Table, Unencodable};

@@ -191,15 +191,7 @@ impl Insn {
     /// The instruction that an opcode is by itself, with its operands still zero.
     #[inline]
     pub fn of(opcode: Opcode) -> Self {
-        let row = opcode.row();
-        Self {
-            op: row.op,
-            opcode,
-            wide: false,
-            pc: 0,
-            pops: row.pops,
-            pushes: row.pushes,
-        }
+        opcode.row().insn
     }
 
     pub fn shuffle(shuffle: Shuffle) -> Self {

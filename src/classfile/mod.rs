@@ -10,6 +10,7 @@ mod bytes;
 mod class;
 mod code;
 mod debug;
+mod decode;
 pub mod descriptor;
 mod disassemble;
 mod encode;
@@ -35,8 +36,7 @@ pub use error::{Malformed, Unencodable};
 pub use frames::{Frame, Frames, Type};
 pub use instruction::{Insn, InsnId, Invoke, Kind, Op, Shuffle, Slot};
 pub use module::Module;
-
-pub use pool::{Constant, MemberRef, Pool, PoolIndex};
+pub use pool::{Constant, MemberRef, Pool, PoolIndex, Shape};
 pub use splice::ClassEditor;
 pub use tables::{Contents, Table, unknown_attribute};
 pub use type_annotation::{Target, TypeAnnotation};

@@ -2,9 +2,9 @@
 
 use super::Invoke::{Dynamic, Interface, Special, Static, Virtual};
 use super::Kind::{Double, Float, Int, Long, Reference};
-use super::Op::{self, *};
+use super::Op::*;
 use super::Shuffle::{Dup, Dup2, Dup2X1, Dup2X2, DupX1, DupX2, Pop, Pop2, Swap};
-use super::{InsnId, PoolIndex, Slot};
+use super::{Insn, InsnId, PoolIndex, Slot};
 
 /// A byte that is known to be an opcode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -14,11 +14,13 @@ pub(super) struct Row {
     name: &'static str,
     /// The bytes of operands, without `wide`. A switch's vary.
     pub operands: u8,
-    /// The stack effect in words, less what a descriptor or a dimension count adds.
-    pub pops: u16,
-    pub pushes: u16,
     pub throws: bool,
-    pub op: Op,
+    /// Its operands are zero, and its stack effect lacks what a descriptor or a dimension count adds.
+    pub insn: Insn,
+    /// Whether that is the whole instruction.
+    pub is_whole: bool,
+    /// If so, the least `max_locals` that it needs.
+    pub slots: u8,
 }
 
 impl Opcode {
@@ -62,10 +64,13 @@ macro_rules! opcodes {
         static ROWS: [Row; 202] = [$(Row {
             name: stringify!($name),
             operands: $operands,
-            pops: $pops,
-            pushes: $pushes,
             throws: $throws,
-            op: $op,
+            insn: Insn { op: $op, opcode: $name, wide: false, pc: 0, pops: $pops, pushes: $pushes },
+            is_whole: $operands == 0 && !matches!($op, Switch(_)) && $name.0 != WIDE.0,
+            slots: match $op {
+                Load(kind, slot) | Store(kind, slot) => (slot.0 + kind.words()) as u8,
+                _ => 0,
+            },
         }),*];
     };
 }

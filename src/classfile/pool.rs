@@ -1,7 +1,9 @@
 //! The constant pool (JVMS 4.4). Parsing notes where each entry starts; lookups decode it.
 
-use super::Malformed;
+use std::cell::Cell;
+
 use super::bytes::Reader;
+use super::{Kind, Malformed, descriptor};
 
 pub(super) const UTF8: u8 = 1;
 const INTEGER: u8 = 3;
@@ -72,6 +74,19 @@ pub struct Pool<'a> {
     pub(super) bytes: &'a [u8],
     /// Where each index starts in `bytes`. Unusable indexes point past the end.
     starts: Vec<u32>,
+    /// By index: the shape of a member, once it has been worked out.
+    shapes: Vec<Cell<Option<Shape>>>,
+}
+
+/// What a member's descriptor means for the operand stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Field(Kind),
+    /// The words of its arguments and of its result.
+    Method {
+        arguments: u8,
+        result: u8,
+    },
 }
 
 impl<'a> Pool<'a> {
@@ -100,7 +115,11 @@ impl<'a> Pool<'a> {
             index += 1;
         }
         let bytes = reader.take(at)?;
-        Ok(Self { bytes, starts })
+        Ok(Self {
+            bytes,
+            starts,
+            shapes: vec![Cell::new(None); count],
+        })
     }
 
     /// One more than the highest index.
@@ -176,6 +195,27 @@ impl<'a> Pool<'a> {
         let mut name_and_type = self.expect(entry.index()?, &[NAME_AND_TYPE])?;
         name_and_type.u16()?;
         self.utf8(name_and_type.index()?)
+    }
+
+    #[inline]
+    pub fn shape(&self, index: PoolIndex) -> Result<Shape, Malformed> {
+        match self.shapes.get(index.index()).and_then(Cell::get) {
+            Some(shape) => Ok(shape),
+            None => self.work_out_shape(index),
+        }
+    }
+
+    fn work_out_shape(&self, index: PoolIndex) -> Result<Shape, Malformed> {
+        let descriptor = self.descriptor(index)?;
+        let shape = match Kind::of(descriptor) {
+            Some(kind) => Shape::Field(kind),
+            None => {
+                let (arguments, result) = descriptor::words(descriptor)?;
+                Shape::Method { arguments, result }
+            }
+        };
+        self.shapes[index.index()].set(Some(shape));
+        Ok(shape)
     }
 
     pub fn constant(&self, index: PoolIndex) -> Result<Constant<'a>, Malformed> {

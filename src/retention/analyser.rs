@@ -59,7 +59,7 @@ impl<'a> Analyser<'a> {
         let known = program.hierarchy.find(ClassKey::of(class.name));
         Self {
             program,
-            names: Names::new(class, &program.symbols),
+            names: Names::new(class),
             annotations: KeepAnnotations::new(class, &program.library),
             definitions: known.map_or(&[], |known| &program.hierarchy[known].definitions),
         }
@@ -144,6 +144,7 @@ impl<'a> Analyser<'a> {
         if is_drawn != Ok(true) {
             return None;
         }
+        book.rename(|mention| self.program.symbols.find(&self.names.mentions[mention]));
         let (solution, nodes, nothing) =
             (&self.program.solution, self.nodes(method), Given::default());
         let given = nodes

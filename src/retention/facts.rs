@@ -12,9 +12,6 @@ use super::summaries::{Summaries, SummaryId};
 use super::summary::Summary;
 use super::symbols::{Symbol, SymbolId};
 
-/// Symbols are linked this many at a time, which bounds the memory that their targets take.
-const LINK_BATCH: usize = 1 << 16;
-
 /// A linked symbol.
 #[derive(Clone, Copy, Debug)]
 pub struct Callee {
@@ -55,8 +52,7 @@ impl Facts {
             has_receiver: false,
             is_constructor: false,
         };
-        let limit = linker.symbols.id_limit();
-        let callees = Vec::with_capacity(limit);
+        let callees = Vec::with_capacity(linker.symbols.len());
         let mut facts = Self {
             threshold: threshold as f64,
             types,
@@ -69,14 +65,10 @@ impl Facts {
         facts.add(nothing_known, None);
         // One node does for all the symbols that the tables describe alike.
         let mut fixed = FxHashMap::default();
-        for first in (0..limit).step_by(LINK_BATCH) {
-            let link = |id: usize| match linker.symbols.get(SymbolId(id as u32)) {
-                Some(symbol) => (linker.link(symbol), facts.describe(symbol)),
-                None => (Target::Unknown, unknown),
-            };
-            let batch = (first..limit.min(first + LINK_BATCH)).into_par_iter();
-            let linked: Vec<_> = batch.with_min_len(256).map(link).collect();
-            for (target, callee) in linked {
+        for batch in linker.symbols.batches() {
+            let link = |symbol| (linker.link(symbol), facts.describe(symbol));
+            let linked: Vec<Vec<_>> = batch.map(|run| run.iter().map(link).collect()).collect();
+            for (target, callee) in linked.into_iter().flatten() {
                 let node = match target {
                     Target::Member(node) => node,
                     Target::Unknown => unknown.node,

@@ -237,7 +237,7 @@ impl Linker<'_> {
                 .iter()
                 .filter(|lambda| lambda.method == symbol.name)
             {
-                let body = self.symbols.get(lambda.body)?;
+                let body = self.symbols.get(lambda.body);
                 let declarer = self.declarer(self.hierarchy.find(body.owner), body)?;
                 choice.lambdas.extend(self.declared(declarer, body));
             }

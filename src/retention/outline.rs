@@ -7,7 +7,7 @@ use super::flags::Traits;
 use super::keys::{ClassKey, MemberKey, TypeKey};
 use super::library::Library;
 use super::sketch::{Bookmark, Lambda, Names, Sketch, Sketchbook, Sketcher};
-use super::symbols::Symbols;
+use super::symbols::Interner;
 use crate::classfile::{Access, ClassFile, Code, Malformed, Member, text};
 
 const VOLATILE: Access = Access(0x0040);
@@ -71,10 +71,10 @@ impl Outliner {
         &mut self,
         class: &ClassFile,
         library: &Library,
-        symbols: &Symbols,
+        interner: &Interner,
         mut fault: impl FnMut(&Member, Malformed),
     ) -> Outline {
-        let mut names = Names::new(class, symbols);
+        let mut names = Names::new(class);
         let mut code = Code::default();
         let mut spelled = class.name.to_vec();
         let mut members = Vec::with_capacity(class.methods.len() + class.fields.len());
@@ -120,6 +120,13 @@ impl Outliner {
             sketch_end: self.book.end(),
         }));
 
+        let symbols = interner.intern(&names.mentions);
+        self.book.rename(|mention| symbols[mention]);
+        let lambdas = self.sketcher.lambdas.drain(..).map(|lambda| Lambda {
+            body: symbols[lambda.body.0 as usize],
+            ..lambda
+        });
+
         let signatures = class
             .methods
             .iter()
@@ -150,7 +157,7 @@ impl Outliner {
                 .map(|field| TypeKey::of_descriptor(field.descriptor).element())
                 .filter(|key| key.is_reference())
                 .collect(),
-            lambdas: self.sketcher.lambdas.drain(..).collect(),
+            lambdas: lambdas.collect(),
             members: members.into(),
             by_signature,
             names: spelled.into(),

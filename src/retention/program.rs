@@ -13,7 +13,7 @@ use super::keys::ClassKey;
 use super::library::Library;
 use super::link::Linker;
 use super::outline::{Body, Outline, Outliner};
-use super::symbols::Symbols;
+use super::symbols::{Interner, Symbols};
 use crate::archive::{Buffers, ClassId, Inputs, Location, Problem};
 use crate::classfile::{ClassFile, Malformed, Member, NEWEST_VERSION, text};
 use crate::config::Config;
@@ -53,7 +53,7 @@ pub struct Program {
 /// What the threads of the first pass share.
 struct Reader<'a> {
     library: &'a Library,
-    symbols: &'a Symbols,
+    interner: Interner<'a>,
     progress: Pass,
     /// Each with its class's place among all outlines, to put them in order.
     faults: Mutex<Vec<(usize, Fault)>>,
@@ -65,13 +65,13 @@ impl Program {
     pub fn build(inputs: &Inputs, config: &Config) -> Self {
         let library = Library::new(&config.tables);
         let classpath = Inputs::open(&config.classpath);
-        let mut symbols = Symbols::new(library.packages.clone());
+
         let progress = config
             .progress
             .pass("Reading", inputs.len() + classpath.len());
         let reader = Reader {
             library: &library,
-            symbols: &symbols,
+            interner: Interner::new(&library.packages),
             progress,
             faults: Mutex::default(),
             newer_classes: Mutex::default(),
@@ -88,7 +88,8 @@ impl Program {
         );
         drop(reader.progress);
 
-        let (hierarchy, described) = (Hierarchy::new(&outlines, &library), symbols.drain());
+        let (symbols, described) = reader.interner.finish();
+        let hierarchy = Hierarchy::new(&outlines, &library);
         let types = hierarchy.traits(&outlines, &library);
         let classes = Classes::new(outlines);
         let linker = Linker {
@@ -281,7 +282,7 @@ impl Reader<'_> {
             .map_err(|error| malformed(None, error))
             .ok()?;
         Some(
-            outliner.outline(&class, self.library, self.symbols, |method, error| {
+            outliner.outline(&class, self.library, &self.interner, |method, error| {
                 malformed(Some(method), error)
             }),
         )

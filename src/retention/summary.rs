@@ -54,13 +54,13 @@ impl Hazard {
 
     /// The least is the one to report.
     pub fn rank(self) -> impl Ord {
-        (
-            !self.is_reportable(),
-            self.source.is_some(),
+        let standing = u8::from(!self.is_reportable()) << 1 | u8::from(self.source.is_some());
+        u32::from_be_bytes([
+            standing,
             self.doubt,
-            self.kind,
-            self.source,
-        )
+            self.kind as u8,
+            self.source.unwrap_or(0),
+        ])
     }
 
     pub fn worst(hazards: impl IntoIterator<Item = Self>) -> Option<Self> {

@@ -1,21 +1,28 @@
 //! Numbers each distinct field and method that the program's code refers to.
 //!
 //! Which number a symbol gets depends on the threads' timing, so no result may depend on their order.
+//! The symbols that one class is the first to mention are neighbours, which the cache rewards.
 
 use std::sync::{Mutex, PoisonError};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::flags::Operands;
 use super::keys::{ClassKey, MemberKey, TypeKey};
 use crate::classfile::{Kind, MemberRef, descriptor};
 
-/// Enough that threads seldom meet.
-const SHARDS: usize = 64;
+/// Bounds the memory that the targets of symbols take while they are linked.
+const RUNS_PER_BATCH: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SymbolId(pub u32);
+
+impl SymbolId {
+    /// For a member that the first pass did not meet.
+    const UNKNOWN: Self = Self(u32::MAX);
+}
 
 /// How code uses a member.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,68 +69,38 @@ impl Packages {
     }
 }
 
-#[derive(Default)]
-#[repr(align(128))]
-struct Shard {
-    ids: FxHashMap<u64, u32>,
-    symbols: Vec<Symbol>,
+/// A symbol as one class spells it.
+#[derive(Clone, Copy)]
+pub struct Mention<'a> {
+    member: MemberRef<'a>,
+    owner: ClassKey,
+    usage: Usage,
+    /// A hash of the rest. In halves, so that the table of all symbols has no padding.
+    key: [u32; 2],
 }
 
-/// The symbols by shard.
-pub struct Described(Vec<Vec<Symbol>>);
-
-impl Described {
-    /// One more than the highest id. Some ids below it have no symbol.
-    pub fn id_limit(&self) -> usize {
-        self.0.iter().map(Vec::len).max().unwrap_or(0) * SHARDS
-    }
-
-    pub fn get(&self, id: SymbolId) -> Option<&Symbol> {
-        self.0[id.0 as usize % SHARDS].get(id.0 as usize / SHARDS)
-    }
-}
-
-pub struct Symbols {
-    shards: Vec<Mutex<Shard>>,
-    libraries: Packages,
-}
-
-impl Symbols {
-    pub fn new(libraries: Packages) -> Self {
-        let shards = (0..SHARDS).map(|_| Mutex::default()).collect();
-        Self { shards, libraries }
-    }
-
-    pub fn intern(&self, member: MemberRef, usage: Usage) -> SymbolId {
+impl<'a> Mention<'a> {
+    pub fn new(member: MemberRef<'a>, usage: Usage) -> Self {
         let owner = ClassKey::of(member.class);
-        let key = xxh3_64_with_seed(member.name, owner.0 ^ usage as u64);
-        let key = xxh3_64_with_seed(member.descriptor, key);
-        let home = (key >> 32) as usize % SHARDS;
-        let mut shard = self.shards[home]
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        let Shard { ids, symbols } = &mut *shard;
-        let next = (ids.len() * SHARDS + home) as u32;
-        SymbolId(*ids.entry(key).or_insert_with(|| {
-            symbols.push(self.describe(member, owner, usage));
-            next
-        }))
+        let key = xxh3_64(member.name).rotate_left(21)
+            ^ xxh3_64(member.descriptor).rotate_left(42)
+            ^ owner.0
+            ^ usage as u64;
+        Self {
+            member,
+            owner,
+            usage,
+            key: [key as u32, (key >> 32) as u32],
+        }
     }
 
-    /// Takes out what is known of each symbol. Ids stay valid.
-    pub fn drain(&mut self) -> Described {
-        let shards = self
-            .shards
-            .iter_mut()
-            .map(|shard| shard.get_mut().unwrap_or_else(PoisonError::into_inner));
-        Described(
-            shards
-                .map(|shard| std::mem::take(&mut shard.symbols))
-                .collect(),
-        )
-    }
-
-    fn describe(&self, member: MemberRef, owner: ClassKey, usage: Usage) -> Symbol {
+    fn describe(&self, libraries: &Packages) -> Symbol {
+        let Self {
+            member,
+            owner,
+            usage,
+            ..
+        } = *self;
         let has_receiver = matches!(usage, Usage::Exact | Usage::Virtual);
         let mut references = Operands(has_receiver.into());
         let mut integers = Operands::NONE;
@@ -154,7 +131,101 @@ impl Symbols {
             integers,
             usage,
             is_constructor: member.name == b"<init>",
-            in_library: self.libraries.contain(member.class),
+            in_library: libraries.contain(member.class),
         }
+    }
+}
+
+/// The number of each symbol.
+#[derive(Default)]
+pub struct Symbols(FxHashMap<[u32; 2], SymbolId>);
+
+impl Symbols {
+    pub fn find(&self, mention: &Mention) -> SymbolId {
+        self.0
+            .get(&mention.key)
+            .copied()
+            .unwrap_or(SymbolId::UNKNOWN)
+    }
+}
+
+/// What is known of each symbol, in runs of consecutive numbers, each with its first.
+#[derive(Default)]
+pub struct Described(Vec<(SymbolId, Box<[Symbol]>)>);
+
+impl Described {
+    pub fn len(&self) -> usize {
+        self.0
+            .last()
+            .map_or(0, |(first, run)| first.0 as usize + run.len())
+    }
+
+    /// All symbols in order, a few thousand runs at a time.
+    pub fn batches(&self) -> impl Iterator<Item = impl IndexedParallelIterator<Item = &[Symbol]>> {
+        self.0
+            .chunks(RUNS_PER_BATCH)
+            .map(|runs| runs.par_iter().map(|(_, run)| &**run))
+    }
+
+    pub fn get(&self, id: SymbolId) -> &Symbol {
+        let (first, run) = &self.0[self.0.partition_point(|(first, _)| first.0 <= id.0) - 1];
+        &run[(id.0 - first.0) as usize]
+    }
+}
+
+/// Hands out the numbers, to any thread.
+pub struct Interner<'a> {
+    symbols: Mutex<Symbols>,
+    described: Mutex<Described>,
+    libraries: &'a Packages,
+}
+
+impl<'a> Interner<'a> {
+    pub fn new(libraries: &'a Packages) -> Self {
+        Self {
+            symbols: Mutex::default(),
+            described: Mutex::default(),
+            libraries,
+        }
+    }
+
+    /// Takes a whole class at once: one lock, and a short loop whose cache misses overlap.
+    pub fn intern(&self, mentions: &[Mention]) -> Vec<SymbolId> {
+        let mut ids = Vec::with_capacity(mentions.len());
+        let mut symbols = self.symbols.lock().unwrap_or_else(PoisonError::into_inner);
+        let first = symbols.0.len() as u32;
+        ids.extend(mentions.iter().map(|mention| {
+            let next = SymbolId(symbols.0.len() as u32);
+            *symbols.0.entry(mention.key).or_insert(next)
+        }));
+        let mut run = Vec::with_capacity(symbols.0.len() - first as usize);
+        drop(symbols);
+        for (mention, id) in mentions.iter().zip(&ids) {
+            if id.0 == first + run.len() as u32 {
+                run.push(mention.describe(self.libraries));
+            }
+        }
+        if !run.is_empty() {
+            let mut described = self
+                .described
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner);
+            described.0.push((SymbolId(first), run.into()));
+        }
+        ids
+    }
+
+    pub fn finish(self) -> (Symbols, Described) {
+        let mut described = self
+            .described
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
+        described.0.sort_unstable_by_key(|(first, _)| first.0);
+        (
+            self.symbols
+                .into_inner()
+                .unwrap_or_else(PoisonError::into_inner),
+            described,
+        )
     }
 }

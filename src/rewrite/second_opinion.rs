@@ -23,11 +23,8 @@ pub fn objection(original: &ClassFile, rewritten: &[u8]) -> Option<String> {
     // Each level of nesting starts with one of these bytes.
     let levels = memchr::memchr2_iter(b'[', b'@', original.after_pool()).count();
     let stack = levels * STACK_PER_LEVEL + original.pool.count() * STACK_PER_CONSTANT;
-    let ask = || {
-        parse(rewritten)
-            .err()
-            .filter(|_| parse(original.bytes).is_ok())
-    };
+    let original = original.bytes;
+    let ask = || parse(rewritten).err().filter(|_| parse(original).is_ok());
     if stack <= STACK_AT_HAND {
         return ask();
     }

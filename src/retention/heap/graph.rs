@@ -159,60 +159,6 @@ impl Graph {
         bases
     }
 
-    /// Runs `relax` over the edges until nothing changes. Going both ways settles chains quickly.
-    fn settle(&mut self, relax: impl Fn(&Edge, &mut [Object]) -> bool) {
-        let Self { objects, edges, .. } = self;
-        while edges
-            .iter()
-            .fold(false, |changed, edge| relax(edge, objects) | changed)
-            && edges
-                .iter()
-                .rev()
-                .fold(false, |changed, edge| relax(edge, objects) | changed)
-        {}
-    }
-
-    /// Carries holders down to all that they reach.
-    pub fn spread_holders(&mut self) {
-        self.settle(|edge, objects| {
-            let from = objects[edge.from.index()];
-            let to = &mut objects[edge.to.index()];
-            let before = (to.surely_held, to.maybe_held);
-            if edge.retains {
-                to.maybe_held.0 |= from.maybe_held.0;
-            }
-            if edge.is_sure && !edge.leads_to_whole() {
-                to.surely_held.0 |= from.surely_held.0;
-            }
-            before != (to.surely_held, to.maybe_held)
-        });
-    }
-
-    /// Carries traits up to all that reach them. A part has only the traits of what was put into
-    /// the whole: a field of a logger's owner is no logger.
-    pub fn spread_traits(&mut self) {
-        for object in &mut self.objects {
-            object.reach |= object.traits;
-        }
-        self.settle(|edge, objects| {
-            let to = objects[edge.to.index()];
-            let from = &mut objects[edge.from.index()];
-            let before = (from.reach, from.contents);
-            let both = |traits| (traits, traits);
-            let (reach, contents) = match edge.link {
-                Link::Is => (to.reach, to.contents | to.traits & Traits::WEAK),
-                Link::Holds | Link::Views if edge.is_sure => both(to.reach - Traits::ITEM),
-                Link::Holds | Link::Views => both(to.reach - Traits::ITEM - Traits::WEAK),
-                Link::Has => (to.reach & Traits::KEPT, Traits::empty()),
-                _ if from.is_plain => both(to.contents & Traits::OBSERVED),
-                Link::PartOf | Link::ElementOf | Link::TakenFrom => both(to.contents),
-            };
-            from.reach |= reach;
-            from.contents |= contents;
-            before != (from.reach, from.contents)
-        });
-    }
-
     pub fn release_all(&mut self) {
         self.work += self.objects.len();
         self.objects

@@ -12,6 +12,7 @@ mod measure;
 mod numbers;
 mod object;
 mod pipeline;
+mod spread;
 mod steps;
 mod summarise;
 mod teach;

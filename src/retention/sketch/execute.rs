@@ -1,11 +1,13 @@
 //! What each instruction adds to a sketch.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use super::control::JumpKind;
 use super::names::Site;
 use super::term::{Term, TermId};
 use super::{Action, Arithmetic, Names, Sketcher, ValueId};
 use crate::classfile::{
-    Code, Constant, Insn, InsnId, Invoke, Kind, Malformed, Op, PoolIndex, opcode,
+    Code, Constant, Insn, InsnId, Invoke, Kind, Malformed, Op, PoolIndex, Shape, opcode,
 };
 use crate::retention::keys::TypeKey;
 use crate::retention::symbols::Usage;
@@ -16,6 +18,7 @@ const NOTABLE_LITERAL: usize = 64;
 const USES_SEARCHED: usize = 8;
 
 impl Sketcher {
+    /// Breaks unless the next instruction can follow.
     #[inline]
     pub(super) fn execute(
         &mut self,
@@ -23,11 +26,11 @@ impl Sketcher {
         code: &Code,
         at: InsnId,
         insn: &Insn,
-    ) -> Result<(), Malformed> {
+    ) -> Result<ControlFlow<()>, Malformed> {
         if let Op::Load(Kind::Reference | Kind::Int, slot) = insn.op {
             let term = self.load(slot);
             self.stack.push(term);
-            return Ok(());
+            return Ok(Continue(()));
         }
         // Code that underflows its stack never runs; it only has to be survived.
         while self.stack.len() < insn.pops.into() {
@@ -42,17 +45,21 @@ impl Sketcher {
         };
         let (first, second, third) = (word(0), word(1), word(2));
         let result = match insn.op {
-            Op::Nop => return Ok(()),
+            Op::Nop => return Ok(Continue(())),
             Op::Null => TermId::NULL,
             Op::Number(Kind::Int | Kind::Long, number) => self.terms.number(number.into()),
             Op::Number(..) | Op::Load(Kind::Float | Kind::Double, _) => TermId::NOTHING,
             Op::Ldc(index) => self.constant(names, at, index)?,
             Op::Load(_, slot) => self.load(slot),
-            Op::Store(_, slot) => self.store(slot, at, first),
+            Op::Store(_, slot) => {
+                self.store(slot, at, first);
+                TermId::NOTHING
+            }
             Op::Increment(slot, by) => {
                 let (old, by) = (self.load(slot), self.terms.number(by.into()));
                 let sum = self.terms.defer(Term::Arithmetic(Arithmetic::Add, old, by));
-                self.store(slot, at, sum)
+                self.store(slot, at, sum);
+                TermId::NOTHING
             }
             Op::Shuffle(shuffle) => {
                 let words = [first, second, third, word(3)];
@@ -64,7 +71,7 @@ impl Sketcher {
                         .iter()
                         .map(|&word| words[usize::from(word)]),
                 );
-                return Ok(());
+                return Ok(Continue(()));
             }
             Op::Compute => self.compute(
                 insn,
@@ -78,7 +85,9 @@ impl Sketcher {
             Op::If(_) | Op::Goto(_) | Op::Jsr(_) | Op::Switch(_) => {
                 self.stack.truncate(base);
                 self.branch(code, at, insn, [first, second]);
-                return Ok(());
+                // A subroutine comes back to the instruction after its `jsr`.
+                let goes_on = matches!(insn.op, Op::If(_) | Op::Jsr(_));
+                return Ok(if goes_on { Continue(()) } else { Break(()) });
             }
             Op::Return(kind) => {
                 if matches!(kind, Some(Kind::Reference | Kind::Int | Kind::Long)) {
@@ -89,12 +98,12 @@ impl Sketcher {
                         (kind == Some(Kind::Reference)).into(),
                     );
                 }
-                self.stop(JumpKind::Return, at)
+                return Ok(self.stop(JumpKind::Return, at));
             }
-            Op::Ret(_) => self.stop(JumpKind::Throw, at),
+            Op::Ret(_) => return Ok(self.stop(JumpKind::Throw, at)),
             Op::Throw => {
                 self.step(Action::Throw, at, [first], 0);
-                self.stop(JumpKind::Throw, at)
+                return Ok(self.stop(JumpKind::Throw, at));
             }
             Op::GetStatic(index) => self.get(names, at, index, TermId::WORLD)?,
             Op::GetField(index) => self.get(names, at, index, first)?,
@@ -166,7 +175,7 @@ impl Sketcher {
         if insn.pushes > 1 {
             self.stack.push(TermId::FILLER);
         }
-        Ok(())
+        Ok(Continue(()))
     }
 
     fn may_be_made_here(&self, term: TermId) -> bool {
@@ -250,7 +259,7 @@ impl Sketcher {
         index: PoolIndex,
         object: TermId,
     ) -> Result<TermId, Malformed> {
-        if Kind::of(names.class.pool.descriptor(index)?) == Some(Kind::Reference) {
+        if names.class.pool.shape(index)? == Shape::Field(Kind::Reference) {
             return Ok(self.step(
                 Action::Get,
                 at,

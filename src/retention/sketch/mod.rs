@@ -9,6 +9,7 @@ mod execute;
 mod loops;
 mod names;
 mod resolve;
+mod runs;
 mod term;
 mod walk;
 
@@ -184,6 +185,15 @@ impl Sketchbook {
         self.operands.truncate(end.operands as usize);
         self.jumps.truncate(end.jumps as usize);
         self.loops.truncate(end.loops as usize);
+    }
+
+    /// Replaces the number of every symbol.
+    pub fn rename(&mut self, name: impl Fn(usize) -> SymbolId) {
+        for step in &mut self.steps {
+            if step.action == Action::Put || step.dependency().is_some() {
+                step.detail = name(step.detail as usize).0;
+            }
+        }
     }
 
     #[inline]

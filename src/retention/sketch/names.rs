@@ -1,12 +1,14 @@
 //! Turns the entries of one class's constant pool into symbols and type keys, each only once.
+//!
+//! The numbers of these symbols are indexes into the class's own mentions, until they are renamed.
 
 use std::cell::OnceCell;
 
 use crate::classfile::{
-    Bootstrap, ClassFile, Constant, Malformed, MemberRef, PoolIndex, descriptor,
+    Bootstrap, ClassFile, Constant, Malformed, MemberRef, Pool, PoolIndex, descriptor,
 };
 use crate::retention::keys::{ClassKey, MemberKey, TypeKey};
-use crate::retention::symbols::{SymbolId, Symbols, Usage};
+use crate::retention::symbols::{Mention, SymbolId, Usage};
 
 const LAMBDA_FACTORY: &[u8] = b"java/lang/invoke/LambdaMetafactory";
 
@@ -29,19 +31,19 @@ pub(super) enum Site {
 pub struct Names<'a> {
     pub class: &'a ClassFile<'a>,
     pub this: TypeKey,
-    symbols: &'a Symbols,
+    pub mentions: Vec<Mention<'a>>,
     /// By pool index: the symbol last made of it.
     cache: Vec<Option<(Usage, SymbolId)>>,
     bootstraps: OnceCell<Result<Vec<Bootstrap>, Malformed>>,
 }
 
 impl<'a> Names<'a> {
-    pub fn new(class: &'a ClassFile<'a>, symbols: &'a Symbols) -> Self {
+    pub fn new(class: &'a ClassFile<'a>) -> Self {
         let cache = vec![None; class.pool.count()];
         Self {
             class,
             this: TypeKey::of_name(class.name),
-            symbols,
+            mentions: Vec::with_capacity(class.pool.count() / 4),
             cache,
             bootstraps: OnceCell::new(),
         }
@@ -54,9 +56,18 @@ impl<'a> Names<'a> {
         {
             return Ok(symbol);
         }
-        let symbol = self.symbols.intern(self.class.pool.member(index)?, usage);
+        self.first_symbol(index, usage)
+    }
+
+    fn first_symbol(&mut self, index: PoolIndex, usage: Usage) -> Result<SymbolId, Malformed> {
+        let symbol = self.mention(self.class.pool.member(index)?, usage);
         self.cache[index.index()] = Some((usage, symbol));
         Ok(symbol)
+    }
+
+    fn mention(&mut self, member: MemberRef<'a>, usage: Usage) -> SymbolId {
+        self.mentions.push(Mention::new(member, usage));
+        SymbolId(self.mentions.len() as u32 - 1)
     }
 
     pub(super) fn type_key(&self, index: PoolIndex) -> Result<TypeKey, Malformed> {
@@ -73,13 +84,11 @@ impl<'a> Names<'a> {
             self.class.pool.member(index)?,
             self.class.pool.class_name(receiver)?,
         );
-        Ok(self
-            .symbols
-            .intern(MemberRef { class, ..member }, Usage::Exact))
+        Ok(self.mention(MemberRef { class, ..member }, Usage::Exact))
     }
 
-    pub(super) fn site(&self, index: PoolIndex) -> Result<Site, Malformed> {
-        let pool = &self.class.pool;
+    pub(super) fn site(&mut self, index: PoolIndex) -> Result<Site, Malformed> {
+        let pool: &'a Pool = &self.class.pool;
         let site = pool.dynamic(index)?;
         let bootstraps = self.bootstraps.get_or_init(|| self.class.bootstraps());
         let bootstrap = bootstraps
@@ -102,14 +111,14 @@ impl<'a> Names<'a> {
             return Ok(Site::Lambda(Lambda {
                 interface: ClassKey::of(interface),
                 method: MemberKey::of(site.name, b""),
-                body: self.symbols.intern(member, usage),
+                body: self.mention(member, usage),
             }));
         }
         let call = MemberRef {
             descriptor: site.descriptor,
             ..factory
         };
-        Ok(Site::Call(self.symbols.intern(call, Usage::Static)))
+        Ok(Site::Call(self.mention(call, Usage::Static)))
     }
 }
 

@@ -3,33 +3,16 @@
 use smallvec::SmallVec;
 
 use super::names::Site;
+use super::runs::Store;
 use super::term::{Term, TermId};
 use super::walk::Sketcher;
 use super::{Action, Bookmark, Names, Sketchbook, Step, Trace, ValueId};
-use crate::classfile::{Code, InsnId, Kind, Malformed, Op, Slot};
+use crate::classfile::{Code, InsnId, Kind, Malformed, Op};
 use crate::retention::keys::MemberKey;
 use crate::retention::symbols::Usage;
 
-/// The work that one method may take. The largest generated parsers take a hundredth of it.
-const MAX_WORK: usize = 4_000_000;
 /// Sizes are not computed by longer formulas.
 const MAX_DEPTH: usize = 16;
-
-/// The state of the backward search for the stores that reach a placeholder.
-#[derive(Default)]
-pub(super) struct Search {
-    pub gave_up: bool,
-    work: usize,
-    /// Whether stores and arrivals have been sorted for lookup.
-    sorted: bool,
-    /// The number of the search that last met each term, and each run.
-    met_terms: Vec<u32>,
-    met_runs: Vec<u32>,
-    searches: u32,
-    terms: Vec<TermId>,
-    runs: Vec<InsnId>,
-    values: Vec<Option<ValueId>>,
-}
 
 /// Writes one method into a sketchbook.
 pub(super) struct Resolver<'r, 'a> {
@@ -51,14 +34,11 @@ impl Sketcher {
         let fits = |steps: usize, operands: usize| {
             (steps + ValueId::FIXED).max(operands) <= u16::MAX.into()
         };
-        if std::mem::take(&mut self.search.gave_up) || !fits(self.steps.len(), self.operands.len())
-        {
+        if self.runs.gave_up() || !fits(self.steps.len(), self.operands.len()) {
             return Ok(false);
         }
-        self.search.work = 0;
-        self.search.sorted = false;
-        self.search.values.clear();
-        self.search.values.resize(self.terms.0.len(), None);
+        self.values.clear();
+        self.values.resize(self.terms.0.len(), None);
         let start = book.end();
         // A method's only jump is its last instruction, and says nothing.
         if !matches!(self.jumps[..], [only] if !only.is_plain()) {
@@ -82,11 +62,8 @@ impl Sketcher {
         if let Some(trace) = trace {
             resolver.trace(trace);
         }
-        let (sketch, gave_up) = (
-            book.between(start, book.end()),
-            std::mem::take(&mut self.search.gave_up),
-        );
-        outcome.map(|()| !gave_up && fits(sketch.steps.len(), sketch.operands.len()))
+        let sketch = book.between(start, book.end());
+        outcome.map(|()| !self.runs.gave_up() && fits(sketch.steps.len(), sketch.operands.len()))
     }
 }
 
@@ -146,14 +123,19 @@ impl Resolver<'_, '_> {
         trace.stored.clear();
         trace.beneath.clear();
         trace.parameters.clear();
-        let parameters = self.walk.stores.iter().filter(|store| store.1.is_none());
-        trace.parameters.extend(parameters.map(|store| store.0));
-        self.sort();
-        for index in 0..self.walk.stores.len() {
-            if let (_, Some(at), term) = self.walk.stores[index]
-                && matches!(self.code[at].op, Op::Store(Kind::Reference, _))
-            {
-                trace.stored.push((at, self.value(term, 0)));
+        // A search puts the stores in another order.
+        for Store {
+            slot,
+            seen_from,
+            term,
+        } in SmallVec::<[_; 16]>::from_slice(&self.walk.runs.stores)
+        {
+            match seen_from.0.checked_sub(1).map(InsnId) {
+                None => trace.parameters.push(slot),
+                Some(at) if matches!(self.code[at].op, Op::Store(Kind::Reference, _)) => {
+                    trace.stored.push((at, self.value(term, 0)))
+                }
+                Some(_) => {}
             }
         }
         for index in 0..self.walk.beneath.len() {
@@ -199,14 +181,14 @@ impl Resolver<'_, '_> {
     }
 
     fn look_up(&mut self, term: TermId, index: usize, depth: usize) -> ValueId {
-        if let Some(value) = self.walk.search.values[index] {
+        if let Some(value) = self.walk.values[index] {
             return value;
         }
         if depth > MAX_DEPTH {
             return ValueId::NOTHING;
         }
         // A number that is computed from itself, as a counter is, finds this.
-        self.walk.search.values[index] = Some(ValueId::NOTHING);
+        self.walk.values[index] = Some(ValueId::NOTHING);
         let value = match self.walk.terms.get(term) {
             Term::Value(value) => value,
             Term::Number(number) => self.derive(Action::Number, &[], number as u32),
@@ -227,7 +209,7 @@ impl Resolver<'_, '_> {
             },
             Term::Local(..) | Term::Stacked(..) => self.merge(term, depth),
         };
-        self.walk.search.values[index] = Some(value);
+        self.walk.values[index] = Some(value);
         value
     }
 
@@ -250,117 +232,12 @@ impl Resolver<'_, '_> {
         }
     }
 
-    fn sort(&mut self) {
-        let Sketcher {
-            search,
-            stores,
-            arrivals,
-            terms,
-            runs,
-            ..
-        } = &mut *self.walk;
-        if !std::mem::replace(&mut search.sorted, true) {
-            stores.sort_unstable();
-            arrivals.sort_unstable_by_key(|arrival| arrival.to);
-            search.searches = 0;
-            search.met_terms.clear();
-            search.met_terms.resize(terms.0.len(), 0);
-            search.met_runs.clear();
-            search
-                .met_runs
-                .resize(runs.last().map_or(0, |last| last.index() + 1), 0);
-        }
-    }
-
     /// The terms, none of them a placeholder, that `term` can stand for, in the order of the walk.
     pub fn sources(&mut self, term: TermId) -> SmallVec<[TermId; 8]> {
-        self.sort();
-        let walk = &mut *self.walk;
-        walk.search.searches += 1;
-        let this_search = walk.search.searches;
         let mut sources = SmallVec::new();
-        walk.search.terms.push(term);
-        while let Some(term) = walk.search.terms.pop() {
-            walk.search.work += 1;
-            walk.search.gave_up |= walk.search.work > MAX_WORK;
-            let mut meet =
-                |index: usize| std::mem::replace(&mut walk.search.met_terms[index], this_search);
-            if term
-                .deferred()
-                .is_some_and(|index| meet(index) == this_search)
-                || walk.search.gave_up
-            {
-                continue;
-            }
-            match walk.terms.get(term) {
-                Term::Local(slot, run) => walk.find_stores(slot, run),
-                Term::Stacked(depth, run) => {
-                    for arrival in &walk.arrivals[walk.arrivals_at(run)] {
-                        let word = arrival.stack.clone().nth(depth.into());
-                        walk.search
-                            .terms
-                            .extend(word.map(|word| walk.stacks[word as usize]));
-                    }
-                }
-                _ => sources.push(term),
-            }
-        }
+        (self.walk.runs).search(&self.walk.terms, term, |source| sources.push(source));
         sources.sort_unstable();
         sources.dedup();
         sources
-    }
-}
-
-impl Sketcher {
-    fn arrivals_at(&self, run: InsnId) -> std::ops::Range<usize> {
-        let first = self.arrivals.partition_point(|arrival| arrival.to < run);
-        first..first + self.arrivals[first..].partition_point(|arrival| arrival.to == run)
-    }
-
-    /// Adds to the search what the stores that reach the start of `run` put in `slot`.
-    fn find_stores(&mut self, slot: Slot, run: InsnId) {
-        self.search.searches += 1;
-        let this_search = self.search.searches;
-        let first = self.stores.partition_point(|store| store.0 < slot);
-        let stores = &self.stores[first..];
-        let stores = &stores[..stores.partition_point(|store| store.0 == slot)];
-        let before = |at: InsnId| stores.partition_point(|store| store.1 < Some(at));
-        self.search.runs.push(run);
-        while let Some(run) = self.search.runs.pop() {
-            let met = std::mem::replace(&mut self.search.met_runs[run.index()], this_search);
-            if met == this_search || self.search.work > MAX_WORK {
-                continue;
-            }
-            if run == InsnId(0) {
-                self.search
-                    .terms
-                    .extend(stores[..before(run)].iter().map(|store| store.2));
-            }
-            for arrival in &self.arrivals[self.arrivals_at(run)] {
-                let (first, last) = (arrival.from.start, InsnId(arrival.from.end.0 - 1));
-                // A store that ends a run has taken effect on the way into the next one.
-                let falls = first == last && first.next() == run;
-                let (first, last) = if falls { (run, run) } else { (first, last) };
-                let own = self
-                    .runs
-                    .partition_point(|&start| start <= arrival.from.start)
-                    - 1;
-                let within = &stores[before(first)..before(last)];
-                self.search.terms.extend(within.iter().map(|store| store.2));
-                match stores[..before(first)].last() {
-                    Some(store) if store.1 >= Some(self.runs[own]) => {
-                        self.search.terms.push(store.2)
-                    }
-                    _ => self.search.runs.push(self.runs[own]),
-                }
-                let pending = self.search.runs.len();
-                let later = self.runs[own + 1..]
-                    .iter()
-                    .take_while(|&&start| start < arrival.from.end);
-                self.search.runs.extend(later);
-                self.search.work += 1 + within.len() + self.search.runs.len() - pending;
-            }
-        }
-        self.search.gave_up |= self.search.work > MAX_WORK;
     }
 }

@@ -2,8 +2,9 @@
 //!
 //! Most words are the result of a step. The rest are worked out later, and only if a step needs them.
 
+use super::runs::RunId;
 use super::{Arithmetic, ValueId};
-use crate::classfile::{InsnId, PoolIndex, Slot};
+use crate::classfile::{PoolIndex, Slot};
 
 /// A value, or the index of a deferred term. Values sort first, and the rest in the order made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,10 +46,10 @@ pub enum Term {
     Length(TermId),
     /// A field of a primitive type.
     Field(PoolIndex),
-    /// What the slot holds on entry to the run that starts here.
-    Local(Slot, InsnId),
-    /// What the stack holds at this depth on entry to the run that starts here.
-    Stacked(u16, InsnId),
+    /// What the slot holds on entry to the run.
+    Local(Slot, RunId),
+    /// What the stack holds at this depth on entry to the run.
+    Stacked(u16, RunId),
 }
 
 #[derive(Default)]

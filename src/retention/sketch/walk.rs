@@ -1,25 +1,16 @@
 //! Walks each reachable instruction once, with terms in place of values.
 //!
 //! The code is cut into runs at the targets of jumps. A run does not know what its slots and its
-//! stack hold on entry: it uses placeholders, which `resolve` looks up only if a step needs them.
+//! stack hold on entry: it uses placeholders, which `runs` looks up only if a step needs them.
 
-use std::ops::Range;
+use std::ops::ControlFlow;
 
 use super::control::JumpKind;
-use super::resolve::Search;
+use super::runs::{Run, RunId, Runs, Store};
 use super::term::{Term, TermId, Terms};
 use super::{Action, Jump, Lambda, Names, Sketchbook, Step, Trace, ValueId};
 use crate::classfile::{Code, Insn, InsnId, Kind, Malformed, Member, Op, Slot, descriptor, opcode};
 use crate::retention::keys::TypeKey;
-
-/// A way into a run, from any of the instructions in `from`.
-#[derive(Clone, Debug)]
-pub(super) struct Arrival {
-    pub to: InsnId,
-    pub from: Range<InsnId>,
-    /// The stack, in `Sketcher::stacks`.
-    pub stack: Range<u32>,
-}
 
 /// A conditional jump, and what it compares.
 #[derive(Clone, Copy, Debug)]
@@ -28,20 +19,10 @@ pub(super) struct Test {
     pub compares: [TermId; 2],
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Entry {
-    #[default]
-    Inside,
-    Unreached,
-    /// By this arrival, first.
-    Reached(u32),
-    Walked,
-}
-
 #[derive(Clone, Copy, Debug, Default)]
 struct Local {
     /// The term, and the run in which it was last stored or looked up.
-    holds: Option<(TermId, InsnId)>,
+    holds: Option<(TermId, RunId)>,
     stores: u8,
 }
 
@@ -52,28 +33,25 @@ pub struct Sketcher {
     pub(super) steps: Vec<Step>,
     /// The steps that are calls on what may be an object or a lambda made here.
     pub(super) virtual_calls: Vec<usize>,
-    /// The stacks of the arrivals.
-    pub(super) stacks: Vec<TermId>,
     pub(super) operands: Vec<TermId>,
-    /// Every store, with the parameters at `None`.
-    pub(super) stores: Vec<(Slot, Option<InsnId>, TermId)>,
-    pub(super) arrivals: Vec<Arrival>,
-    pub(super) runs: Vec<InsnId>,
+    pub(super) runs: Runs,
     pub(super) jumps: Vec<Jump>,
     pub(super) tests: Vec<Test>,
     pub(super) beneath: Vec<(InsnId, TermId)>,
-    pub(super) search: Search,
+    /// By deferred term: its value, once that has been looked up.
+    pub(super) values: Vec<Option<ValueId>>,
     /// Of the method last drawn.
     pub parameter_slots: u16,
     /// The lambdas met since this was last emptied.
     pub lambdas: Vec<Lambda>,
-    entries: Vec<Entry>,
+    /// By instruction: the run that starts there, if it is the target of a jump.
+    starts: Vec<RunId>,
+    targets: Vec<InsnId>,
     locals: Vec<Local>,
     pub(super) stack: Vec<TermId>,
     /// The `Use` steps of the current run. A later use of the same term moves its step.
     pub(super) uses: Vec<(TermId, usize)>,
-    /// The first instruction of the current run.
-    run: u16,
+    run: RunId,
     pub(super) this: TermId,
     pub(super) traces: bool,
     pub(super) initialises: bool,
@@ -93,20 +71,18 @@ impl Sketcher {
         self.traces = trace.is_some();
         self.begin(names, method, code);
         let mut next = 0;
-        while let Some(&start) = self.runs.get(next) {
+        while let Some(run) = self.runs.all.get(next) {
+            let (id, jumps) = (RunId(next as u16), self.jumps.len());
             next += 1;
-            if let Entry::Reached(arrival) = self.entries[start.index()] {
-                let jumps = self.jumps.len();
-                self.walk_run(names, code, start, arrival)?;
-                let waiting = |to: &InsnId| matches!(self.entries[to.index()], Entry::Reached(_));
-                let behind = self.jumps[jumps..]
-                    .iter()
-                    .map(|jump| jump.to)
-                    .filter(waiting)
-                    .min();
-                next = behind.map_or(next, |to| {
-                    next.min(self.runs.partition_point(|&run| run < to))
-                });
+            if run.is_waiting() || id == RunId(0) && !run.is_walked {
+                self.walk_run(names, code, id)?;
+                // A run that only a backward jump reaches has been passed over.
+                for jump in self.jumps[jumps..].iter().filter(|jump| jump.is_plain()) {
+                    let to = usize::from(self.starts[jump.to.index()].0);
+                    if to < next && self.runs.all[to].is_waiting() {
+                        next = to;
+                    }
+                }
             }
         }
         let start = book.end();
@@ -121,17 +97,13 @@ impl Sketcher {
         self.terms.0.clear();
         self.steps.clear();
         self.virtual_calls.clear();
-        self.stacks.clear();
         self.operands.clear();
-        self.stores.clear();
-        self.arrivals.clear();
         self.jumps.clear();
         self.tests.clear();
         self.beneath.clear();
         self.stack.clear();
         self.initialises = method.name.starts_with(b"<");
         self.find_runs(code);
-        self.entries[0] = Entry::Reached(u32::MAX);
 
         let this = (!method.is_static()).then_some((names.this, 1));
         self.this = this.map_or(TermId::NOTHING, |_| TermId::of(ValueId::of_step(0)));
@@ -141,9 +113,13 @@ impl Sketcher {
         let mut slot = Slot(0);
         for (type_key, words) in this.into_iter().chain(declared) {
             let term = self.step(Action::Parameter, InsnId(0), [], type_key.0);
-            self.stores.push((slot, None, term));
+            self.runs.stores.push(Store {
+                slot,
+                seen_from: InsnId(0),
+                term,
+            });
             if let Some(local) = self.locals.get_mut(slot.index()) {
-                local.holds = (local.stores == 0).then_some((term, InsnId(0)));
+                local.holds = (local.stores == 0).then_some((term, RunId(0)));
                 local.stores = local.stores.saturating_add(1);
             }
             slot.0 = slot.0.saturating_add(words);
@@ -153,7 +129,12 @@ impl Sketcher {
             let caught = self.step(Action::Caught, InsnId(0), [], 0);
             self.stack.push(caught);
             for handler in &code.handlers {
-                self.arrive(handler.range.clone(), handler.target);
+                let (from, to) = (
+                    self.runs.containing(handler.range.start),
+                    self.starts[handler.target.index()],
+                );
+                self.runs
+                    .arrive(from, handler.range.clone(), to, &self.stack);
                 let last = InsnId(handler.range.end.0 - 1);
                 self.jumps.push(Jump {
                     last,
@@ -167,9 +148,9 @@ impl Sketcher {
     fn find_runs(&mut self, code: &Code) {
         self.locals.clear();
         self.locals.resize(code.max_locals.into(), Local::default());
-        self.runs.clear();
-        self.runs.push(InsnId(0));
-        self.runs
+        self.targets.clear();
+        self.targets.push(InsnId(0));
+        self.targets
             .extend(code.handlers.iter().map(|handler| handler.target));
         for insn in &code.insns {
             match insn.op {
@@ -177,58 +158,53 @@ impl Sketcher {
                     let stores = &mut self.locals[slot.index()].stores;
                     *stores = stores.saturating_add(1);
                 }
-                Op::If(_) | Op::Goto(_) | Op::Jsr(_) | Op::Switch(_) => {
-                    self.runs.extend(code.targets(insn))
-                }
+                Op::If(_) | Op::Goto(_) | Op::Jsr(_) | Op::Switch(_) => code
+                    .targets(insn)
+                    .for_each(|target| self.targets.push(target)),
                 _ => {}
             }
         }
-        self.runs.sort_unstable();
-        self.runs.dedup();
-        self.entries.clear();
-        self.entries.resize(code.insns.len(), Entry::Inside);
-        for start in &self.runs {
-            self.entries[start.index()] = Entry::Unreached;
+        self.targets.sort_unstable();
+        self.targets.dedup();
+        self.runs.clear();
+        // What is left from other methods is never read.
+        self.starts
+            .resize(self.starts.len().max(code.insns.len()), RunId(0));
+        for (index, &start) in self.targets.iter().enumerate() {
+            self.starts[start.index()] = RunId(index as u16);
+            self.runs.all.push(Run::new(start));
         }
     }
 
-    fn walk_run(
-        &mut self,
-        names: &mut Names,
-        code: &Code,
-        start: InsnId,
-        arrival: u32,
-    ) -> Result<(), Malformed> {
-        self.entries[start.index()] = Entry::Walked;
-        self.run = start.0;
+    fn walk_run(&mut self, names: &mut Names, code: &Code, id: RunId) -> Result<(), Malformed> {
+        let index = usize::from(id.0);
+        self.runs.all[index].is_walked = true;
+        self.run = id;
         self.uses.clear();
         self.stack.clear();
-        let stack = self
-            .arrivals
-            .get(arrival as usize)
-            .map_or(0..0, |arrival| arrival.stack.clone());
-        for (depth, word) in stack.enumerate() {
-            let term = match self.stacks[word as usize] {
+        for (depth, &word) in self
+            .runs
+            .first_stack(id)
+            .iter()
+            .enumerate()
+            .filter(|_| index > 0)
+        {
+            self.stack.push(match word {
                 TermId::FILLER => TermId::FILLER,
-                _ => self.terms.defer(Term::Stacked(depth as u16, start)),
-            };
-            self.stack.push(term);
+                _ => self.terms.defer(Term::Stacked(depth as u16, id)),
+            });
         }
-        let mut at = start;
-        loop {
-            let insn = &code[at];
-            self.execute(names, code, at, insn)?;
-            // A subroutine comes back to the instruction after its `jsr`.
-            let goes_on = insn.falls_through() || matches!(insn.op, Op::Jsr(_));
-            match self.entries.get(at.index() + 1) {
-                Some(Entry::Inside) if goes_on => at = at.next(),
-                Some(_) if goes_on => {
-                    self.arrive(at..at.next(), at.next());
-                    return Ok(());
-                }
-                _ => return Ok(()),
+        let (start, next) = (self.targets[index], self.targets.get(index + 1).copied());
+        let insns = &code.insns[start.index()..next.unwrap_or(code.end()).index()];
+        for (insn, at) in insns.iter().zip(start.0..) {
+            if self.execute(names, code, InsnId(at), insn)?.is_break() {
+                return Ok(());
             }
         }
+        if let Some(next) = next {
+            self.arrive(next, next);
+        }
+        Ok(())
     }
 
     /// The operands of the new step are those added since `first`.
@@ -268,7 +244,7 @@ impl Sketcher {
 
     #[inline]
     pub(super) fn load(&mut self, slot: Slot) -> TermId {
-        let (local, run) = (self.locals[slot.index()], InsnId(self.run));
+        let (local, run) = (self.locals[slot.index()], self.run);
         match local.holds {
             Some((term, since)) if since == run || local.stores == 1 => term,
             _ => {
@@ -280,10 +256,17 @@ impl Sketcher {
     }
 
     #[inline]
-    pub(super) fn store(&mut self, slot: Slot, at: InsnId, term: TermId) -> TermId {
-        self.locals[slot.index()].holds = Some((term, InsnId(self.run)));
-        self.stores.push((slot, Some(at), term));
-        TermId::NOTHING
+    pub(super) fn store(&mut self, slot: Slot, at: InsnId, term: TermId) {
+        self.locals[slot.index()].holds = Some((term, self.run));
+        let seen_from = at.next();
+        self.runs.store(
+            self.run,
+            Store {
+                slot,
+                seen_from,
+                term,
+            },
+        );
     }
 
     pub(super) fn branch(&mut self, code: &Code, at: InsnId, insn: &Insn, compares: [TermId; 2]) {
@@ -312,29 +295,20 @@ impl Sketcher {
                 at,
                 to,
             ));
-            self.arrive(at..at.next(), to);
+            self.arrive(at, to);
         }
         self.stack.truncate(depth);
     }
 
-    pub(super) fn stop(&mut self, kind: JumpKind, at: InsnId) -> TermId {
+    pub(super) fn stop(&mut self, kind: JumpKind, at: InsnId) -> ControlFlow<()> {
         self.jumps.push(Jump::new(kind, at, at));
-        TermId::NOTHING
+        ControlFlow::Break(())
     }
 
-    fn arrive(&mut self, from: Range<InsnId>, to: InsnId) {
-        /// No compiler leaves so much on the stack across a jump, and copying it is quadratic.
-        const DEEPEST: usize = 256;
-        if self.entries[to.index()] == Entry::Unreached {
-            self.entries[to.index()] = Entry::Reached(self.arrivals.len() as u32);
-        }
-        let first = self.stacks.len() as u32;
-        self.stacks.extend(self.stack.iter().take(DEEPEST));
-        self.search.gave_up |= self.stack.len() > DEEPEST;
-        self.arrivals.push(Arrival {
-            to,
-            from,
-            stack: first..self.stacks.len() as u32,
-        });
+    /// Leaves the current run with what the slots hold just before `from`.
+    fn arrive(&mut self, from: InsnId, to: InsnId) {
+        let to = self.starts[to.index()];
+        self.runs
+            .arrive(self.run, from..from.next(), to, &self.stack);
     }
 }

@@ -42,13 +42,12 @@ pub(super) fn emit(edits: &Edits) -> Result<(Code<'static>, Positions), Skip> {
         target: positions.start(handler.target),
         catches: handler.catches,
     };
-    let mut code = Code {
-        max_locals: edits.layout.max_locals,
+    let mut code = Code::new(
+        edits.layout.max_locals,
         insns,
-        switches: old.switches.clone(),
-        handlers: old.handlers.iter().map(relocate).collect(),
-        ..Code::default()
-    };
+        old.switches.clone(),
+        old.handlers.iter().map(relocate).collect(),
+    );
     code.retarget(|target| positions.start(target));
     let cfg = Cfg::new(&code)?;
     // Unreachable code is verified too, and has no more on its stack than it had.

@@ -1,0 +1,113 @@
+//! Carries holders down a graph's edges, and traits up them.
+//!
+//! These loops are the hottest of the first pass, and no processor can predict the kinds of edges.
+//! So they apply masks instead of taking branches.
+
+use super::graph::Graph;
+use super::object::{Edge, Link, Object};
+use crate::retention::flags::Traits;
+
+/// Which of the traits at an edge's end pass to its start.
+#[derive(Clone, Copy)]
+struct Passage {
+    /// What the start then reaches, of what the end reaches and of the end's contents.
+    reach: [Traits; 2],
+    /// What joins its contents, of the same two and of the end's own traits.
+    contents: [Traits; 3],
+}
+
+impl Passage {
+    /// A part has only the traits of what was put into the whole: a field of a logger's owner is
+    /// no logger.
+    const fn along(link: Link, is_sure: bool, from_plain: bool) -> Self {
+        const ALL: Traits = Traits::all();
+        const NONE: Traits = Traits::empty();
+        let held =
+            ALL.difference(Traits::ITEM)
+                .difference(if is_sure { NONE } else { Traits::WEAK });
+        let shared = if from_plain { Traits::OBSERVED } else { ALL };
+        let (reach, contents) = match link {
+            Link::Is => ([ALL, NONE], [NONE, ALL, Traits::WEAK]),
+            Link::Holds | Link::Views => ([held, NONE], [held, NONE, NONE]),
+            Link::Has => ([Traits::KEPT, NONE], [NONE; 3]),
+            Link::PartOf | Link::ElementOf | Link::TakenFrom => {
+                ([NONE, shared], [NONE, shared, NONE])
+            }
+        };
+        Self { reach, contents }
+    }
+
+    const fn all_along(link: Link) -> [[Self; 2]; 2] {
+        [
+            [
+                Self::along(link, false, false),
+                Self::along(link, false, true),
+            ],
+            [
+                Self::along(link, true, false),
+                Self::along(link, true, true),
+            ],
+        ]
+    }
+}
+
+/// By the arguments of [`Passage::along`].
+static PASSAGES: [[[Passage; 2]; 2]; 7] = [
+    Passage::all_along(Link::Is),
+    Passage::all_along(Link::Holds),
+    Passage::all_along(Link::Views),
+    Passage::all_along(Link::PartOf),
+    Passage::all_along(Link::ElementOf),
+    Passage::all_along(Link::Has),
+    Passage::all_along(Link::TakenFrom),
+];
+
+impl Graph {
+    /// Runs `relax` over the edges until it adds no bit. Going both ways settles chains quickly.
+    #[inline]
+    fn settle(&mut self, relax: impl Fn(&Edge, &mut [Object]) -> u16) {
+        let (objects, edges) = (&mut self.objects[..], &self.edges[..]);
+        let mut add = |added, edge| added | relax(edge, objects);
+        while edges.iter().fold(0, &mut add) != 0 && edges.iter().rfold(0, &mut add) != 0 {}
+    }
+
+    /// Carries holders down to all that they reach.
+    pub fn spread_holders(&mut self) {
+        self.settle(|edge, objects| {
+            let from = &objects[edge.from.index()];
+            let maybe = from.maybe_held.0 * u16::from(edge.retains);
+            let surely = from.surely_held.0 * u16::from(edge.is_sure & !edge.leads_to_whole());
+            let to = &mut objects[edge.to.index()];
+            let added = maybe & !to.maybe_held.0 | surely & !to.surely_held.0;
+            to.maybe_held.0 |= maybe;
+            to.surely_held.0 |= surely;
+            added
+        });
+    }
+
+    /// Carries traits up to all that reach them.
+    pub fn spread_traits(&mut self) {
+        for object in &mut self.objects {
+            object.reach |= object.traits;
+        }
+        self.settle(|edge, objects| {
+            let Object {
+                reach,
+                contents,
+                traits,
+                ..
+            } = objects[edge.to.index()];
+            let from = &mut objects[edge.from.index()];
+            let passage = &PASSAGES[edge.link as usize][usize::from(edge.is_sure)]
+                [usize::from(from.is_plain)];
+            let reached = reach & passage.reach[0] | contents & passage.reach[1];
+            let contained = reach & passage.contents[0]
+                | contents & passage.contents[1]
+                | traits & passage.contents[2];
+            let added = (reached - from.reach) | (contained - from.contents);
+            from.reach |= reached;
+            from.contents |= contained;
+            added.bits()
+        });
+    }
+}
