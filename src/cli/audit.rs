@@ -80,11 +80,12 @@ pub(super) fn run(args: Args, console: &Console) -> Outcome {
     let summary = report::summary(
         audit.findings.iter().map(|entry| &entry.located),
         audit.summary,
+        &audit.problems,
     );
     audit.findings.truncate(args.top.unwrap_or(usize::MAX));
     audit.recursion.truncate(args.top.unwrap_or(usize::MAX));
 
-    let has_result = audit.summary.classes > 0 || audit.problems.is_empty();
+    let has_result = audit.frames.methods > 0 || audit.problems.is_empty();
     let sources = &mut Sources::new(&config);
     console.print(|out| match args.format {
         Format::Human if !has_result => Ok(()),

@@ -93,7 +93,8 @@ pub(super) fn run(args: Args, console: &Console) -> Outcome {
         console.error(&"the baseline was not written, since not all of the input was linted");
     }
     if lint.summary.classes > 0 || lint.problems.is_empty() {
-        console.summary(&report::summary(lint.findings.iter(), lint.summary));
+        let summary = report::summary(lint.findings.iter(), lint.summary, &lint.problems);
+        console.summary(&summary);
     }
     Ok(Status::of(&lint.problems, lint.fails(config.fail_on)))
 }

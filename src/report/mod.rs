@@ -14,6 +14,7 @@ pub mod sarif;
 mod table;
 
 use crate::finding::{Finding, Rule, Severity};
+use crate::intake::Problem;
 use crate::lint::{Located, Summary};
 use crate::rules;
 use crate::sources::Sources;
@@ -87,10 +88,13 @@ pub fn unused(suppressor: &Suppressor) -> String {
     format!("unused suppression: {suppressor} hides nothing; remove it, or check its spelling")
 }
 
-/// The last line of a lint: `2 errors, 1 note in 40 classes (3 suppressed).`
+/// The last line of a lint: `2 errors, 1 note in 40 classes; 3 suppressed.`
+///
+/// With problems it gives no number of classes, since that counts the unread ones too.
 pub fn summary<'a>(
     findings: impl Iterator<Item = &'a Located> + Clone,
     summary: Summary,
+    problems: &[Problem],
 ) -> String {
     let tally = |severity: Severity| {
         let number = findings
@@ -114,5 +118,10 @@ pub fn summary<'a>(
     let hidden: String = hidden
         .map(|(number, why)| format!("; {number} {why}"))
         .collect();
-    format!("{found} in {}{hidden}.", count(summary.classes, "class"))
+    if problems.is_empty() {
+        format!("{found} in {}{hidden}.", count(summary.classes, "class"))
+    } else {
+        let problems = count(problems.len(), "problem");
+        format!("{found} so far{hidden}; {problems} left the job incomplete.")
+    }
 }

@@ -94,6 +94,22 @@ fn a_damaged_class_hides_no_finding_but_exits_with_2() {
 }
 
 #[test]
+fn the_summary_does_not_pass_an_unread_class_for_a_clean_one() {
+    let scratch = project();
+    scratch.write("classes/Cut.class", &JOB[..JOB.len() / 2]);
+    for command in ["lint", "audit"] {
+        let alone = run(&scratch, &format!("{command} classes/Cut.class")).exits(2);
+        assert!(
+            alone.stdout.is_empty() && !alone.stderr.contains("in 1 class"),
+            "{alone}"
+        );
+        let among_others = run(&scratch, &format!("{command} classes")).exits(2);
+        let summary = "1 error, 1 warning, 1 note so far; 1 problem left the job incomplete.";
+        assert_has(&among_others.stderr, &[summary]);
+    }
+}
+
+#[test]
 fn a_damaged_class_can_be_excluded() {
     let scratch = project();
     scratch.write("classes/lib.jar", zip_of("org/old/Cut.class", &JOB[..40]));
