@@ -1,15 +1,13 @@
 //! `slotwise inspect`: frames ranked by waste, or one method instruction by instruction.
 
-use std::path::PathBuf;
-
-use serde::Serialize;
+use std::path::{Path, PathBuf};
 
 use super::options::Analysis;
 use super::{Console, Outcome, Status};
 use crate::archive::{ClassId, Inputs};
-use crate::inspect::{Inspector, MethodView, Selector};
+use crate::inspect::{Inspector, Selector};
 use crate::intake::{Intake, Problem};
-use crate::report::{inspect as report, json};
+use crate::report::inspect as report;
 
 #[derive(clap::Args)]
 #[command(mut_group("Analysis", |group| group.requires("rewritten")))]
@@ -67,15 +65,12 @@ pub(super) fn run(args: Args, console: &Console) -> Outcome {
         Some(intake) => &intake.inputs,
         None => &Inputs::open(&paths),
     };
-    let unopened: Vec<_> = inputs.problems().iter().map(Problem::from).collect();
-    console.tell(&[], &unopened);
-    if inputs.is_empty() {
-        if unopened.is_empty() {
-            console.error(&Problem::new(
-                args.path.display(),
-                "no classes found; build the project first",
-            ));
-        }
+    let (notices, problems) = match &intake {
+        Some(intake) => (&intake.notices[..], intake.problems.clone()),
+        None => (&[][..], problems_of(inputs, &args.path)),
+    };
+    console.tell(notices, &problems);
+    if inputs.is_empty() && !problems.is_empty() {
         return Ok(Status::Incomplete);
     }
 
@@ -90,27 +85,40 @@ pub(super) fn run(args: Args, console: &Console) -> Outcome {
     }
     let selector = args.selector.unwrap_or_default();
     let classes = selector.classes(inputs)?;
-    let unread = if selector.names_method() || is_graph {
+    let mut unread = if selector.names_method() || is_graph {
         show_methods(&args.view, &inspector, &selector, &classes, console)?
     } else {
         show_ranking(&args.view, &inspector, &classes, console)?
     };
+    // The first pass of a rewrite has met the same classes.
+    unread.retain(|new| problems.iter().all(|told| told.location != new.location));
     console.tell(&[], &unread);
-    Ok(Status::of(&[unopened, unread].concat(), false))
+    Ok(Status::of(&[problems, unread].concat(), false))
 }
 
-type Problems = Result<Vec<Problem>, Box<dyn std::error::Error>>;
+fn problems_of(inputs: &Inputs, path: &Path) -> Vec<Problem> {
+    match inputs.problems() {
+        [] if inputs.is_empty() => {
+            let cause = "no classes found; build the project first";
+            vec![Problem::new(path.display(), cause)]
+        }
+        unopened => unopened.iter().map(Problem::from).collect(),
+    }
+}
+
+/// The classes that could not be shown, or the error that stopped the command.
+type Unread = Result<Vec<Problem>, Box<dyn std::error::Error>>;
 
 fn show_ranking(
     view: &View,
     inspector: &Inspector,
     classes: &[ClassId],
     console: &Console,
-) -> Problems {
+) -> Unread {
     let (mut ranking, problems) = inspector.rank(classes);
     ranking.methods.truncate(view.top.unwrap_or(usize::MAX));
     console.print(|out| match view.format {
-        Format::Json => json::write_value(out, &ranking),
+        Format::Json => report::json::ranking(out, &ranking),
         _ if problems.len() == classes.len() => Ok(()),
         _ => report::human::ranking(out, &ranking),
     })?;
@@ -123,12 +131,7 @@ fn show_methods(
     selector: &Selector,
     classes: &[ClassId],
     console: &Console,
-) -> Problems {
-    #[derive(Serialize)]
-    struct Report<'a> {
-        methods: &'a [MethodView],
-    }
-
+) -> Unread {
     let (mut methods, mut problems) = (Vec::new(), Vec::new());
     for &id in classes {
         match inspector.view(id, |method| selector.selects(method)) {
@@ -141,7 +144,7 @@ fn show_methods(
     }
     console.print(|out| match view.format {
         Format::Human => report::human::methods(out, &methods, console.color),
-        Format::Json => json::write_value(out, &Report { methods: &methods }),
+        Format::Json => report::json::methods(out, &methods),
         Format::Dot => report::dot::write(out, &methods),
     })?;
     Ok(problems)

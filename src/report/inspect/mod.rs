@@ -1,7 +1,8 @@
-//! What `inspect` prints: text for people, or a Graphviz graph.
+//! What `inspect` prints: text for people, JSON, or a Graphviz graph.
 
 pub mod dot;
 pub mod human;
+pub mod json;
 
 use crate::flow::SlotState;
 use crate::inspect::{MethodFrame, Totals};

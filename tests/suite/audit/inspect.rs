@@ -106,6 +106,24 @@ fn the_rewritten_view_is_that_of_the_rewritten_jar() {
 }
 
 #[test]
+fn the_rewritten_view_tells_what_the_rewrite_would() {
+    let missing = inspect(&["--rewritten", "--classpath", "missing.jar"]).exits(2);
+    assert!(missing.stderr.contains("error: missing.jar: "), "{missing}");
+    let misspelled = inspect(&["--rewritten", "--include", "com.acne.*"]).exits(0);
+    assert!(misspelled.stderr.contains("`com.acne.*`"), "{misspelled}");
+
+    let scratch = Scratch::new();
+    let inspect_folder =
+        |flags: &[&str]| scratch.slotwise().args(["inspect", "."]).args(flags).run();
+    inspect_folder(&[]).exits(2);
+    inspect_folder(&["--rewritten"]).exits(2);
+    inspect_folder(&["--rewritten", "--allow-empty"]).exits(0);
+    scratch.write("Cut.class", b"\xCA\xFE\xBA\xBE");
+    let damaged = inspect_folder(&["--rewritten"]).exits(2);
+    assert_eq!(damaged.stderr.matches("Cut.class").count(), 1, "{damaged}");
+}
+
+#[test]
 fn the_graph_has_every_kind_of_edge() {
     insta::assert_snapshot!(
         inspect(&["com.acme.Job#run(J)V", "--format", "dot"])
