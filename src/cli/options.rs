@@ -3,6 +3,7 @@
 //! A flag with one value replaces the file's. A flag that may be repeated adds to the file's list,
 //! except `--include`, since adding to it would widen what the user means to narrow.
 
+use std::cmp::Reverse;
 use std::env;
 use std::error::Error;
 use std::ffi::OsString;
@@ -23,11 +24,11 @@ pub(super) struct Analysis {
     config: Option<PathBuf>,
 
     /// Work only on these classes or methods, such as 'com.acme.*' or '*Job#run'
-    #[arg(long, value_name = "PATTERN")]
+    #[arg(long, value_name = "PATTERN", value_delimiter = ',')]
     include: Vec<Pattern>,
 
     /// Leave these classes or methods alone
-    #[arg(long, value_name = "PATTERN")]
+    #[arg(long, value_name = "PATTERN", value_delimiter = ',')]
     exclude: Vec<Pattern>,
 
     /// Libraries to learn from but not work on, separated as in `java -cp`
@@ -85,15 +86,12 @@ impl Analysis {
             library.set_file_name(".");
         }
         config.threshold = self.threshold.unwrap_or(config.threshold);
-        for &rule in self.enable.iter().flat_map(RulePattern::rules) {
-            if !config.enabled(rule) {
-                config.rules.insert(rule, Level::On);
-            }
-        }
+        let enabled = self.enable.into_iter().map(|rules| (rules, Wish::Enable));
         let disabled = self.disable.into_iter().map(|rules| (rules, Level::Off));
-        for (pattern, level) in disabled.chain(self.rule) {
-            (config.rules).extend(pattern.rules().iter().map(|&rule| (rule, level)));
-        }
+        let levels = disabled
+            .chain(self.rule)
+            .map(|(rules, level)| (rules, Wish::Set(level)));
+        set_levels(&mut config, enabled.chain(levels).collect());
         config.allow_empty |= self.allow_empty;
         config.progress = console.progress();
         Ok(config)
@@ -114,6 +112,31 @@ impl Reporting {
             root.metadata().map_err(unusable)?;
         }
         Ok(())
+    }
+}
+
+/// What a flag asks for a rule.
+#[derive(Clone, Copy)]
+enum Wish {
+    /// Turn it on, at the level that the file gives it, if any.
+    Enable,
+    Set(Level),
+}
+
+/// The narrower name wins, so that `--disable all --enable dead-store` runs one rule.
+fn set_levels(config: &mut Config, mut wishes: Vec<(RulePattern, Wish)>) {
+    let mut from_file = config.rules.clone();
+    from_file.retain(|_, level| *level != Level::Off);
+    wishes.sort_by_key(|(pattern, _)| Reverse(pattern.rules().len()));
+    for (pattern, wish) in wishes {
+        for &rule in pattern.rules() {
+            let level = match wish {
+                Wish::Enable if config.enabled(rule) => continue,
+                Wish::Enable => from_file.get(&rule).copied().unwrap_or(Level::On),
+                Wish::Set(level) => level,
+            };
+            config.rules.insert(rule, level);
+        }
     }
 }
 

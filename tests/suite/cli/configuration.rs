@@ -70,6 +70,23 @@ fn rule_levels_come_from_the_file_and_from_flags() {
 }
 
 #[test]
+fn among_flags_the_narrower_rule_name_wins() {
+    let scratch = project();
+    scratch.write("slotwise.toml", "[rules]\ndead-store = 'error'");
+    let only_one = "--disable all --enable dead-store";
+    assert_eq!(column(&scratch, only_one, "rule"), ["dead-store"]);
+    assert_eq!(column(&scratch, only_one, "severity"), ["error"]);
+    let all_but = "--rule all=note --disable pinned-*,dead-store";
+    assert_eq!(column(&scratch, all_but, "rule"), ["oversized-frame"]);
+}
+
+#[test]
+fn patterns_in_a_flag_may_be_separated_by_commas() {
+    let flags = "--include *#proved,*#grows,*#wide --exclude *#proved,*#wide";
+    assert_eq!(column(&project(), flags, "method"), ["grows"]);
+}
+
+#[test]
 fn a_mistake_is_an_error_that_points_at_its_line() {
     let scratch = project();
     for (text, place, fault) in [
