@@ -108,7 +108,7 @@ impl Baseline {
         let malformed = |error: serde_json::Error| {
             let text = error.to_string();
             let (fault, _position) = text.rsplit_once(" at line ").unwrap_or((&text, ""));
-            invalid(error.line(), error.column(), fault)
+            invalid(error.line(), error.column().max(1), fault)
         };
         let text = read_text(path).map_err(|error| match error {
             FileError::Unreadable { path, cause } if cause.kind() == io::ErrorKind::NotFound => {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::options::{Analysis, Reporting};
 use super::{Console, Outcome, Status};
 use crate::audit::{Options, audit};
-use crate::config::{FailOn, parse_size};
+use crate::config::parse_size;
 use crate::report;
 use crate::sources::Sources;
 
@@ -34,10 +34,6 @@ pub(super) struct Args {
     /// List only this many findings and recursive methods
     #[arg(long, value_name = "N")]
     top: Option<usize>,
-
-    /// The least severity that exits with 1 [default: warning]
-    #[arg(long, value_name = "SEVERITY")]
-    fail_on: Option<FailOn>,
 
     #[command(flatten)]
     analysis: Analysis,
@@ -73,10 +69,7 @@ pub(super) fn run(args: Args, console: &Console) -> Outcome {
         timelines: args.format == Format::Html,
     };
     let mut audit = audit(&args.paths, &config, &options)?;
-    let status = Status::of(
-        &audit.problems,
-        audit.fails(args.fail_on.unwrap_or(config.fail_on)),
-    );
+    let status = Status::of(&audit.problems, audit.fails(config.fail_on));
     let summary = report::summary(
         audit.findings.iter().map(|entry| &entry.located),
         audit.summary,

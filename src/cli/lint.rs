@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use super::options::{Analysis, Reporting};
 use super::{Console, Outcome, Status};
-use crate::config::FailOn;
 use crate::lint::lint;
 use crate::report;
 use crate::sources::Sources;
@@ -19,10 +18,6 @@ pub(super) struct Args {
     /// The form of the report
     #[arg(long, default_value = "human")]
     format: Format,
-
-    /// The least severity that exits with 1 [default: warning]
-    #[arg(long, value_name = "SEVERITY")]
-    fail_on: Option<FailOn>,
 
     /// Do not report the findings listed in this file
     #[arg(long, value_name = "FILE")]
@@ -60,7 +55,6 @@ enum Format {
 pub(super) fn run(args: Args, console: &Console) -> Outcome {
     let mut config = args.analysis.load(console)?;
     args.reporting.apply(&mut config)?;
-    config.fail_on = args.fail_on.unwrap_or(config.fail_on);
     config.report_unused_suppressions |= args.report_unused_suppressions;
     config.baseline = (args.baseline.or(config.baseline)).filter(|_| args.write_baseline.is_none());
 

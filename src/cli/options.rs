@@ -12,7 +12,8 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::Console;
-use crate::config::{Config, Level, Pattern, RulePattern, parse_size};
+use crate::archive::Resources;
+use crate::config::{Config, FailOn, Level, Pattern, RulePattern, parse_size};
 use crate::intake::Problem;
 
 /// What to analyse, and by which rules.
@@ -58,7 +59,12 @@ pub(super) struct Analysis {
 
 /// What the commands that print findings need besides.
 #[derive(clap::Args)]
+#[command(next_help_heading = "Reporting")]
 pub(super) struct Reporting {
+    /// The least severity that exits with 1 [default: warning]
+    #[arg(long, value_name = "SEVERITY")]
+    fail_on: Option<FailOn>,
+
     /// The stack size for which to give recursion depths, spelled as for -Xss [default: 1m]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     xss: Option<u64>,
@@ -100,16 +106,16 @@ impl Analysis {
 
 impl Reporting {
     pub fn apply(self, config: &mut Config) -> Result<(), Problem> {
+        config.fail_on = self.fail_on.unwrap_or(config.fail_on);
         config.xss = self.xss.unwrap_or(config.xss);
         config.source_roots.splice(..0, self.source_root);
         for root in &config.source_roots {
-            let unusable = |error| {
-                Problem::new(
-                    root.display(),
-                    format!("cannot look for sources there: {error}"),
-                )
-            };
-            root.metadata().map_err(unusable)?;
+            if !root.is_dir()
+                && let Err(problem) = Resources::open(root)
+            {
+                let cause = format!("cannot look for sources there: {}", problem.cause);
+                return Err(Problem::new(root.display(), cause));
+            }
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::Config;
+use crate::text::size;
 
 const FILE_NAME: &str = "slotwise.toml";
 
@@ -71,15 +72,17 @@ impl Config {
 /// Reads a file that a person may have edited: UTF-8, with or without a byte order mark.
 pub fn read_text(path: &Path) -> Result<String, FileError> {
     let read = || {
-        let mut text = String::new();
+        let mut bytes = Vec::new();
         let mut file = File::open(path)?.take(MAX_TEXT_BYTES + 1);
-        file.read_to_string(&mut text)?;
+        file.read_to_end(&mut bytes)?;
         if file.limit() == 0 {
-            let limit = crate::text::size(MAX_TEXT_BYTES);
+            let limit = size(MAX_TEXT_BYTES);
             return Err(io::Error::other(format!(
                 "larger than the limit of {limit}"
             )));
         }
+        let foreign = |_| io::Error::other("not UTF-8 text; check the path, or save it as UTF-8");
+        let text = String::from_utf8(bytes).map_err(foreign)?;
         Ok(text.trim_start_matches('\u{feff}').to_owned())
     };
     read().map_err(|cause| FileError::Unreadable {

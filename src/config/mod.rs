@@ -30,7 +30,7 @@ pub struct Config {
     /// The thread stack size in bytes for which recursion depths are given.
     #[serde(deserialize_with = "size::deserialize")]
     pub xss: u64,
-    /// The least severity that makes `slotwise lint` exit with 1.
+    /// The least severity that makes `lint` and `audit` exit with 1.
     pub fail_on: FailOn,
     /// What to work on; everything when empty.
     pub include: Vec<Pattern>,

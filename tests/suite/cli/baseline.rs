@@ -129,6 +129,10 @@ fn a_baseline_that_cannot_be_used_is_an_error() {
     assert_has(&lint(), &["version 1, not 2"]);
     scratch.write("known.json", "{\n\"version\": 1,\n<<<<<<< HEAD\n");
     assert_has(&lint(), &["known.json:3:"]);
+    scratch.write("known.json", "");
+    assert_has(&lint(), &["known.json:1:1:"]);
+    scratch.write("known.json", b"\xff\xfe{\0}\0");
+    assert_has(&lint(), &["known.json: ", "save it as UTF-8"]);
 }
 
 #[test]

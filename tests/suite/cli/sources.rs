@@ -113,9 +113,16 @@ fn a_file_that_is_not_the_classs_source_is_not_shown() {
 }
 
 #[test]
-fn a_missing_source_root_is_an_error() {
-    let outcome = run(&project(), "lint classes --source-root nowhere").exits(2);
-    assert_has(&outcome.stderr, &["nowhere"]);
+fn a_source_root_that_is_neither_folder_nor_archive_is_an_error() {
+    let scratch = project();
+    scratch.write("Job.java", JOB_SOURCE);
+    for root in ["nowhere", "Job.java"] {
+        let outcome = run(&scratch, &format!("lint classes --source-root {root}")).exits(2);
+        assert_has(
+            &outcome.stderr,
+            &[&format!("{root}: cannot look for sources")],
+        );
+    }
 }
 
 #[test]
