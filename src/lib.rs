@@ -1,9 +1,10 @@
 //! Finds JVM local variables that keep large objects alive after their last use, and rewrites
 //! classes so that the objects are released and the frames are as small as they can be.
 //!
-//! Each job is one function that takes paths and a [`Config`], and runs on rayon's current thread
-//! pool. A path is a class file, an archive, or a folder of either. Input that cannot be read does
-//! not stop a job: it becomes a [`Problem`] in the result, so check for those.
+//! Each job is one function: [`lint()`], [`rewrite()`] or [`audit()`]. It takes paths and a
+//! [`Config`], and runs on rayon's current thread pool. A path is a class file, an archive, or a
+//! folder of either. Input that cannot be read does not stop a job: it becomes a [`Problem`] in
+//! the result, so check for those.
 //!
 //! ```
 //! use slotwise::{Config, Destination, lint, rewrite};
@@ -25,7 +26,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 
 mod archive;
 mod audit;

@@ -9,6 +9,7 @@ use crate::intake::Problem;
 use crate::lint::{Located, Summary};
 
 /// The result of [`audit`](crate::audit()). Its order depends on the input alone.
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Audit {
     /// What a dump shows to be large comes first; the rest is by severity, then size.
@@ -31,8 +32,8 @@ pub struct Audit {
 }
 
 impl Audit {
-    /// None unless both sizes are known.
-    pub(crate) fn share_of_xmx(&self, bytes: Option<u64>) -> Option<f64> {
+    /// A size over the [`xmx`](crate::AuditOptions::xmx) of the options. None unless both are known.
+    pub fn share_of_xmx(&self, bytes: Option<u64>) -> Option<f64> {
         Some(bytes? as f64 / self.xmx? as f64)
     }
 
@@ -47,6 +48,7 @@ impl Audit {
 }
 
 /// A finding of an audit.
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Entry {
     /// The finding, as lint gives it.
@@ -67,7 +69,7 @@ impl Entry {
 }
 
 /// What a heap dump adds to a finding.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Measure {
     /// The threads in which the variable is a dead root at that line.
@@ -79,7 +81,7 @@ pub struct Measure {
 }
 
 /// A method on a cycle of calls. Depths count rounds of that cycle in the interpreter.
-#[derive(Serialize)]
+#[derive(Debug, Serialize)]
 #[non_exhaustive]
 pub struct RecursiveMethod {
     /// The dotted binary name of the class.

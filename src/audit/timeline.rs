@@ -15,6 +15,7 @@ const CONTEXT: usize = 2;
 const SHORT_GAP: usize = 4;
 
 /// It has both forms, since whether there is a source is known only to the report.
+#[derive(Debug)]
 pub struct Timeline {
     pub slots: Range<usize>,
     /// Numbered by source line, and without text. Empty without line numbers.
@@ -23,6 +24,7 @@ pub struct Timeline {
     pub code: Vec<Row>,
 }
 
+#[derive(Debug)]
 pub struct Row {
     /// None for a row that stands for several that are left out.
     pub number: Option<u32>,

@@ -16,7 +16,7 @@ use crate::progress::Progress;
 pub use file::{FileError, read_text};
 pub use pattern::{InvalidPattern, Pattern, RulePattern};
 pub use size::parse_size;
-pub use tables::*;
+pub use tables::{Methods, Name, Tables};
 
 /// The settings shared by lint, audit and rewrite. Each field is a key of `slotwise.toml`.
 /// The `[tables]` section can only be given in a file.

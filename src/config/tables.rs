@@ -9,7 +9,6 @@ use serde::Deserialize;
 /// Facts about libraries. `docs/retention.md` explains each key.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-#[non_exhaustive]
 pub struct Tables {
     /// Methods that wait for time to pass or for another thread.
     pub waits: Vec<Methods>,
@@ -114,7 +113,6 @@ pub struct Methods {
 
 /// A table entry that can match nothing.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum InvalidEntry {
     /// The name of a class or package was expected.
     #[error("`{0}` is not a class name; write it in full, like `com.acme.Pool$Lease`")]

@@ -102,6 +102,7 @@ impl Ranking {
 
 /// Sums over frames.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Totals {
     /// The methods that have code.
     pub methods: usize,

@@ -26,7 +26,7 @@ use matching::{Matches, Verdict};
 const HOLDERS: usize = 10;
 
 /// Where a dump's reachable bytes are. Each object counts once, for the first kind that holds it.
-#[derive(Default, Serialize)]
+#[derive(Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Heap {
     /// The dump's path.
@@ -50,7 +50,7 @@ pub struct Heap {
 }
 
 /// Something that holds memory and is not known to be dead.
-#[derive(Serialize)]
+#[derive(Debug, Serialize)]
 #[non_exhaustive]
 pub struct Holder {
     /// What sort of holder it is.
@@ -64,7 +64,7 @@ pub struct Holder {
 }
 
 /// The kinds of holders, in the order in which they claim objects.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum HolderKind {
     /// A static field, the threads' own fields, or the JVM.
