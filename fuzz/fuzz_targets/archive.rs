@@ -1,3 +1,5 @@
+//! Fuzzes archives. src/fuzz.rs says what is checked.
+
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| slotwise::fuzz::archive(bytes));

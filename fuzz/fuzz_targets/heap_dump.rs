@@ -1,3 +1,5 @@
+//! Fuzzes heap dumps. src/fuzz.rs says what is checked.
+
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| slotwise::fuzz::heap_dump(bytes));

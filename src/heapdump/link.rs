@@ -30,7 +30,7 @@ pub fn link(source: &mut (impl Read + Seek), catalog: &Catalog) -> Result<Linked
         graph: Graph::with_capacity(index.count(), catalog.reference_bound),
         index,
         pending: Vec::new(),
-        last: (ObjectId::MISSING, 0, 0..0),
+        current: Draft::new(ObjectId::MISSING, 0, 0),
     };
     let (mut root_types, mut threads) = (FxHashMap::default(), Vec::new());
     let mut thread_objects = FixedBitSet::with_capacity(index.count() + 1);
@@ -95,8 +95,25 @@ struct Builder<'a> {
     graph: Graph,
     index: &'a Index,
     pending: Vec<Id>,
-    /// The object being read, its size, and its references so far.
-    last: (ObjectId, u64, Range<u32>),
+    current: Draft,
+}
+
+/// The object being read.
+struct Draft {
+    object: ObjectId,
+    bytes: u64,
+    /// Its references so far.
+    targets: Range<u32>,
+}
+
+impl Draft {
+    fn new(object: ObjectId, bytes: u64, first_target: u32) -> Self {
+        Self {
+            object,
+            bytes,
+            targets: first_target..first_target,
+        }
+    }
 }
 
 impl Builder<'_> {
@@ -104,9 +121,9 @@ impl Builder<'_> {
 
     #[inline]
     fn begin(&mut self, object: ObjectId, bytes: u64) {
-        let start = self.last.2.end;
-        let (object, bytes, targets) = mem::replace(&mut self.last, (object, bytes, start..start));
-        self.graph.define(object, bytes, targets);
+        let next = Draft::new(object, bytes, self.current.targets.end);
+        let done = mem::replace(&mut self.current, next);
+        self.graph.define(done.object, done.bytes, done.targets);
     }
 
     #[inline]
@@ -114,15 +131,11 @@ impl Builder<'_> {
         let before = self.pending.len();
         self.pending
             .extend(ids.map(big_endian).filter(|&id| id != 0));
-        let Some(end) = self
-            .last
-            .2
-            .end
-            .checked_add((self.pending.len() - before) as u32)
-        else {
+        let added = (self.pending.len() - before) as u32;
+        let Some(end) = self.current.targets.end.checked_add(added) else {
             return Err(Fault::TooLarge("references"));
         };
-        self.last.2.end = end;
+        self.current.targets.end = end;
         if self.pending.len() >= Self::BATCH {
             self.flush();
         }

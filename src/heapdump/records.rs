@@ -13,6 +13,17 @@ const SHORT_ARRAY: u64 = 64 << 10;
 /// The elements of an object array come in runs of this many.
 const RUN: u32 = 4096;
 
+// The tags of top-level records.
+const SYMBOL: u8 = 0x01;
+const LOAD_CLASS: u8 = 0x02;
+const FRAME: u8 = 0x04;
+const TRACE: u8 = 0x05;
+const WHOLE_HEAP: u8 = 0x0c;
+const HEAP_SEGMENT: u8 = 0x1c;
+const HEAP_END: u8 = 0x2c;
+/// A tag, a time and a length.
+const HEADER_BYTES: u64 = 9;
+
 pub enum Record<'a> {
     Symbol(Id, &'a [u8]),
     LoadClass {
@@ -147,15 +158,16 @@ impl<'a> Records<'a> {
             self.stream.skip(4)?; // the time
             let length = u64::from(self.stream.u32()?);
             match tag {
-                0x01 | 0x02 | 0x04 | 0x05 => return self.outer_record(tag, length).map(Some),
-                // A heap in one piece, or a segment of one that 0x2c will end.
-                0x0c | 0x1c => {
-                    self.segment_end = self.stream.offset() + length;
-                    self.complete = tag == 0x0c;
+                SYMBOL | LOAD_CLASS | FRAME | TRACE => {
+                    return self.outer_record(tag, length).map(Some);
                 }
-                0x2c => self.complete = true,
+                WHOLE_HEAP | HEAP_SEGMENT => {
+                    self.segment_end = self.stream.offset() + length;
+                    self.complete = tag == WHOLE_HEAP;
+                }
+                HEAP_END => self.complete = true,
                 // A file that was given its size and never filled.
-                0x00 => return Err(Fault::Truncated(self.stream.offset() - 9)),
+                0x00 => return Err(Fault::Truncated(self.stream.offset() - HEADER_BYTES)),
                 _ => self.stream.skip(length)?,
             }
         }
@@ -165,12 +177,12 @@ impl<'a> Records<'a> {
     fn outer_record(&mut self, tag: u8, length: u64) -> Result<Record<'_>, Fault> {
         let end = self.stream.offset() + length;
         let record = match tag {
-            0x01 if length >= self.id_width as u64 => {
+            SYMBOL if length >= self.id_width as u64 => {
                 let id = self.id()?;
                 let text = self.stream.take(length as usize - self.id_width)?;
                 return Ok(Record::Symbol(id, text));
             }
-            0x02 => {
+            LOAD_CLASS => {
                 let (serial, class) = (self.stream.u32()?, self.object_id()?);
                 let name = self.id()?;
                 Record::LoadClass {
@@ -179,7 +191,7 @@ impl<'a> Records<'a> {
                     name,
                 }
             }
-            0x04 => {
+            FRAME => {
                 let (id, method, descriptor, _file) =
                     (self.id()?, self.id()?, self.id()?, self.id()?);
                 let class_serial = self.stream.u32()?;
@@ -197,7 +209,7 @@ impl<'a> Records<'a> {
                     },
                 )
             }
-            0x05 => {
+            TRACE => {
                 let (_serial, thread) = (self.stream.u32()?, self.stream.u32()?);
                 let frames = (0..self.stream.u32()?)
                     .map(|_| self.id())

@@ -21,6 +21,18 @@ use crate::sources::Sources;
 use crate::suppress::Suppressor;
 use crate::text::{count, size};
 
+/// Generated code can have lines of any length.
+const MAX_LINE_CHARS: usize = 200;
+
+/// A line of source or bytecode as an excerpt shows it: without tabs, and cut if it is long.
+fn code_line(line: &str) -> String {
+    let mut line = line.trim_end().replace('\t', "    ");
+    if let Some((end, _)) = line.char_indices().nth(MAX_LINE_CHARS) {
+        line.replace_range(end.., "…");
+    }
+    line
+}
+
 /// What is wrong, and in which method.
 fn headline(finding: &Finding) -> String {
     format!("{}.{}: {}", finding.class, finding.method, finding.message)

@@ -7,10 +7,8 @@ use std::ops::Range;
 
 use miette::{MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
+use super::code_line;
 use crate::text::printable;
-
-/// Generated code can have lines of any length, and miette draws under all of a line.
-const MAX_LINE_CHARS: usize = 200;
 
 #[derive(Debug)]
 pub struct Page {
@@ -25,10 +23,8 @@ impl Page {
         let mut text = String::new();
         let mut starts = vec![0];
         for line in lines {
-            let line = line.trim_end().replace('\t', "    ");
-            let cut = line.char_indices().nth(MAX_LINE_CHARS);
-            text.push_str(&printable(cut.map_or(&line, |(end, _)| &line[..end])));
-            text.push_str(if cut.is_some() { "…\n" } else { "\n" });
+            text.push_str(&printable(&code_line(line)));
+            text.push('\n');
             starts.push(text.len());
         }
         let name = printable(name).into_owned();

@@ -10,7 +10,6 @@ use std::borrow::Cow;
 use std::env;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -70,7 +69,7 @@ pub struct Sources {
     places: FxHashMap<PathBuf, Rc<[Place]>>,
     roots: FxHashMap<Place, Rc<[Root]>>,
     /// Findings come class by class, so one answer is worth remembering.
-    last: Option<(PathBuf, String, Option<Arc<Source>>)>,
+    last: Option<(PathBuf, String, Option<Rc<Source>>)>,
 }
 
 impl Sources {
@@ -85,13 +84,13 @@ impl Sources {
     }
 
     /// The source called `source_name` of a class that was read from the file `input`.
-    pub fn find(&mut self, input: &Path, source_name: &str) -> Option<Arc<Source>> {
+    pub fn find(&mut self, input: &Path, source_name: &str) -> Option<Rc<Source>> {
         if let Some((file, name, source)) = &self.last
             && (file.as_path(), name.as_str()) == (input, source_name)
         {
             return source.clone();
         }
-        let source = self.search(input, source_name).map(Arc::new);
+        let source = self.search(input, source_name).map(Rc::new);
         self.last = Some((input.to_owned(), source_name.to_owned(), source.clone()));
         source
     }

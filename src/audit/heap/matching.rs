@@ -14,6 +14,8 @@ use crate::heapdump::{HeapDump, Line, Root, Site, Thread};
 use crate::intake::{Intake, Problem};
 use crate::retention::Naming;
 
+const REMEDY: &str = "audit the very build that was running";
+
 pub enum Verdict {
     Dead(Suspect),
     /// With words for what holds it.
@@ -47,7 +49,7 @@ pub struct Matches<'d> {
     /// One verdict for each root of a frame.
     verdicts: FxHashMap<Sighting<'d>, Vec<Verdict>>,
     unmatched: Verdict,
-    mismatches: Vec<(String, String)>,
+    mismatches: Vec<Problem>,
     any_loaded: bool,
 }
 
@@ -78,7 +80,8 @@ impl<'d> Matches<'d> {
             {
                 Some(Ok(found)) => verdicts.extend(sightings.into_iter().zip(found)),
                 Some(Err((id, why))) => {
-                    mismatches.push((intake.inputs.location(id).to_string(), why))
+                    let cause = format!("the class does not match the heap dump: {why}; {REMEDY}");
+                    mismatches.push(Problem::new(intake.inputs.location(id), cause));
                 }
                 None => {}
             }
@@ -120,19 +123,12 @@ impl<'d> Matches<'d> {
     }
 
     pub fn problems(&self, dump: &Path) -> Vec<Problem> {
-        const REMEDY: &str = "audit the very build that was running";
-        let differs = |(location, why): &(String, String)| {
-            Problem::new(
-                location,
-                format!("the class does not match the heap dump: {why}; {REMEDY}"),
-            )
-        };
         let foreign = (!self.any_loaded).then(|| {
             let cause =
                 "the classes do not match the heap dump: the dumped JVM had loaded none of them";
             Problem::new(dump.display(), format!("{cause}; {REMEDY}"))
         });
-        self.mismatches.iter().map(differs).chain(foreign).collect()
+        self.mismatches.iter().cloned().chain(foreign).collect()
     }
 }
 

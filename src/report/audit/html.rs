@@ -8,16 +8,16 @@ use std::io::{self, Write};
 use minijinja::value::Serde;
 use minijinja::{Environment, Value, context, escape_formatter};
 
-use super::{cycle, holder, parts, percent, share_of_xmx, size_or_kind, variable, verdict};
+use super::{
+    cycle, holder, parts, percent, share_of_reachable, share_of_xmx, size_or_kind, variable,
+    verdict,
+};
 use crate::audit::{Audit, Entry, Heap, RecursiveMethod, Row};
 use crate::finding::Mark;
 use crate::flow::SlotState;
-use crate::report::{advice, facts, inspect};
+use crate::report::{advice, code_line, facts, inspect};
 use crate::sources::Sources;
 use crate::text::{count, printable, size};
-
-/// Generated code can have lines of any length.
-const MAX_LINE_CHARS: usize = 200;
 
 pub fn write(
     out: &mut dyn Write,
@@ -59,7 +59,7 @@ pub fn write(
 
 fn heap(audit: &Audit, heap: &Heap) -> Value {
     let parts = parts(heap).map(|(key, label, bytes)| {
-        let width = percent(bytes as f64 / heap.reachable_bytes.max(1) as f64);
+        let width = share_of_reachable(heap, bytes);
         context! { key, label, width, size => size(bytes) }
     });
     let holders = heap.holders.iter().map(|it| {
@@ -162,7 +162,7 @@ fn row(row: &Row, text: &str, marks: &[Mark], number: fn(&Mark) -> Option<u32>) 
     context! {
         number => row.number,
         states => row.states.iter().map(letter).collect::<String>(),
-        text => text.chars().take(MAX_LINE_CHARS).collect::<String>().replace('\t', "    "),
+        text => code_line(text),
         marks => marks.collect::<Value>(),
     }
 }

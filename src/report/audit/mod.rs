@@ -10,14 +10,9 @@ use crate::text::{count, size};
 
 /// The first lines of the answer: whether clearing locals will help.
 fn verdict(heap: &Heap, threshold: u64) -> String {
+    // A twentieth of the heap, and large by the user's measure.
     let matters = |bytes: u64| bytes >= threshold && bytes * 20 >= heap.reachable_bytes;
-    let part = |bytes| {
-        format!(
-            "{} ({})",
-            size(bytes),
-            percent(bytes as f64 / heap.reachable_bytes.max(1) as f64)
-        )
-    };
+    let part = |bytes| format!("{} ({})", size(bytes), share_of_reachable(heap, bytes));
     let in_use = heap.field_bytes + heap.live_bytes;
     let in_doubt = matters(heap.ambiguous_bytes) || matters(heap.unmatched_bytes);
     let mut sentences = Vec::new();
@@ -77,6 +72,10 @@ fn holder(holder: &Holder) -> String {
 
 fn percent(share: f64) -> String {
     format!("{:.1}%", share * 100.0)
+}
+
+fn share_of_reachable(heap: &Heap, bytes: u64) -> String {
+    percent(bytes as f64 / heap.reachable_bytes.max(1) as f64)
 }
 
 /// Empty without `--xmx`.

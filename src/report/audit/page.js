@@ -1,3 +1,4 @@
+// Sorts, filters and pages the tables of page.html, and opens a finding with its timeline.
 "use strict";
 
 // Only a page of rows is in the document at a time, so a table of any length stays quick.
