@@ -3,6 +3,7 @@
 mod archives;
 mod audit;
 mod cli;
+mod inspect;
 mod retention;
 mod rewrite;
 mod support;

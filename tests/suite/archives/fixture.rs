@@ -28,11 +28,6 @@ pub fn app_jar() -> Vec<u8> {
     pack(&[deflated("App.class", &APP), deflated("after.txt", b"text")])
 }
 
-/// Runs the binary in `scratch`, with arguments that hold no spaces.
-pub fn run(scratch: &Scratch, arguments: &str) -> Outcome {
-    scratch.slotwise().args(arguments.split(' ')).run()
-}
-
 /// The binary, started by a shell after `limits`, such as `ulimit -f 1`.
 pub fn limited(scratch: &Scratch, limits: &str) -> Command {
     let mut command = Command::new("bash");

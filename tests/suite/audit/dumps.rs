@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use super::{audit, list};
+use super::audit;
 use crate::support::*;
 
 /// The JDK whose dumps are read. tests/long-checks repeats the tests with another.

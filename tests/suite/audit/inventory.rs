@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{assert_near, audit, compile, list};
+use super::{assert_near, audit, compile};
 use crate::support::*;
 
 const STEPS: &str = "

@@ -1,9 +1,8 @@
-//! `audit` and `inspect`. The heap dumps come from a real JVM that runs the programs in java/.
+//! `audit`. The heap dumps come from a real JVM that runs the programs in java/.
 
 mod damaged_dumps;
 mod dumps;
 mod hprof;
-mod inspect;
 mod inventory;
 mod out_of_memory;
 mod page;
@@ -32,12 +31,6 @@ fn audit(classes: &Path, flags: &[&str]) -> Outcome {
         .args(["--format", "json"])
         .args(flags)
         .run()
-}
-
-fn list<'a>(value: &'a Value, key: &str) -> &'a [Value] {
-    value[key]
-        .as_array()
-        .unwrap_or_else(|| panic!("no `{key}` in {value:#}"))
 }
 
 #[track_caller]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::dumps::{audit_with, culprits, tool};
-use super::{assert_near, list, program};
+use super::{assert_near, program};
 use crate::support::*;
 
 const READINGS: u64 = 4_000_000;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::dumps::{audit_with, culprits, of_blocked};
-use super::{assert_near, compile, list};
+use super::{assert_near, compile};
 use crate::support::*;
 
 const UNIT: u64 = 2_000_000;

@@ -57,17 +57,12 @@ pub fn project() -> Scratch {
     scratch
 }
 
-/// Runs `slotwise` in the folder, with arguments separated by spaces.
-pub fn run(scratch: &Scratch, arguments: &str) -> Outcome {
-    scratch.slotwise().args(arguments.split_whitespace()).run()
-}
-
 /// The findings of `slotwise lint classes` with some flags. The lint must be complete.
 #[track_caller]
 pub fn findings(scratch: &Scratch, flags: &str) -> Vec<Value> {
     let arguments = format!("lint classes --format json --fail-on never {flags}");
     let report = run(scratch, &arguments).exits(0).json();
-    report["findings"].as_array().unwrap().clone()
+    list(&report, "findings").to_vec()
 }
 
 /// One field of each finding.
@@ -75,13 +70,6 @@ pub fn findings(scratch: &Scratch, flags: &str) -> Vec<Value> {
 pub fn column(scratch: &Scratch, flags: &str, field: &str) -> Vec<String> {
     let cell = |finding: &Value| finding[field].as_str().unwrap_or("null").to_owned();
     findings(scratch, flags).iter().map(cell).collect()
-}
-
-#[track_caller]
-pub fn assert_has(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "no `{part}` in:\n{text}");
-    }
 }
 
 /// A class with one string of its constant pool replaced.

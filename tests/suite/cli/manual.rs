@@ -3,7 +3,6 @@
 use std::fs;
 use std::process::Command;
 
-use super::fixture::*;
 use crate::support::*;
 
 #[test]
@@ -57,12 +56,17 @@ fn the_man_page_covers_every_command() {
 #[test]
 fn the_manual_mentions_every_flag() {
     let read = |page| fs::read_to_string(repository(page)).unwrap();
-    let manual = read("docs/cli.md") + &read("docs/configuration.md");
-    for command in ["lint", "rewrite"] {
+    let general = read("docs/cli.md") + &read("docs/configuration.md");
+    for (command, own_page) in [
+        ("lint", ""),
+        ("rewrite", ""),
+        ("audit", &read("docs/audit.md")),
+        ("inspect", &read("docs/inspect.md")),
+    ] {
         let help = slotwise().args([command, "-h"]).succeed().stdout;
         let words = help.split(|c: char| !c.is_ascii_lowercase() && c != '-');
         let flags: Vec<_> = words.filter(|word| word.starts_with("--")).collect();
         assert!(flags.len() > 10, "{help}");
-        assert_has(&manual, &flags);
+        assert_has(&format!("{general}{own_page}"), &flags);
     }
 }

@@ -5,9 +5,11 @@
 mod jdk;
 mod paths;
 mod process;
+mod report;
 mod scratch;
 
 pub use jdk::{classpath, ecj, jar, java, javac, jdk_tool};
 pub use paths::{files_below, input, repository};
 pub use process::{Outcome, Run, slotwise};
-pub use scratch::Scratch;
+pub use report::{assert_has, list};
+pub use scratch::{Scratch, run};

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::{javac, slotwise};
+use super::{Outcome, Run, javac, slotwise};
 
 /// Removed when dropped. It lies outside the repository, so no `slotwise.toml` is found above it.
 pub struct Scratch(TempDir);
@@ -49,4 +49,9 @@ impl Scratch {
         command.current_dir(self.path());
         command
     }
+}
+
+/// Runs `slotwise` in the folder, with arguments separated by spaces.
+pub fn run(scratch: &Scratch, arguments: &str) -> Outcome {
+    scratch.slotwise().args(arguments.split_whitespace()).run()
 }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
+/** Access to the classes in a jar, for the other judges. */
 public final class Jars {
     /** The classes of a jar in order, by entry name without `.class`. */
     public static Map<String, byte[]> classes(String jar) throws IOException {

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use super::list;
 use crate::support::*;
 
 const JOB: &str = r#"package com.acme;
