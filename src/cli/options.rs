@@ -110,12 +110,13 @@ impl Reporting {
         config.xss = self.xss.unwrap_or(config.xss);
         config.source_roots.splice(..0, self.source_root);
         for root in &config.source_roots {
-            if !root.is_dir()
-                && let Err(problem) = Resources::open(root)
-            {
-                let cause = format!("cannot look for sources there: {}", problem.cause);
-                return Err(Problem::new(root.display(), cause));
-            }
+            let cause = match root.metadata() {
+                Ok(found) if found.is_dir() || Resources::open(root).is_ok() => continue,
+                Ok(_) => "it is neither a folder nor an archive that can be read".to_owned(),
+                Err(error) => error.to_string(),
+            };
+            let cause = format!("cannot look for sources there: {cause}");
+            return Err(Problem::new(root.display(), cause));
         }
         Ok(())
     }
