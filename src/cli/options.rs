@@ -3,6 +3,7 @@
 //! A flag with one value replaces the file's. A flag that may be repeated adds to the file's list,
 //! except `--include`, since adding to it would widen what the user means to narrow.
 
+use std::cmp::Reverse;
 use std::env;
 use std::error::Error;
 use std::ffi::OsString;
@@ -11,7 +12,8 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::Console;
-use crate::config::{Config, Level, Pattern, RulePattern, parse_size};
+use crate::archive::Resources;
+use crate::config::{Config, FailOn, Level, Pattern, RulePattern, parse_size};
 use crate::intake::Problem;
 
 /// What to analyse, and by which rules.
@@ -23,11 +25,11 @@ pub(super) struct Analysis {
     config: Option<PathBuf>,
 
     /// Work only on these classes or methods, such as 'com.acme.*' or '*Job#run'
-    #[arg(long, value_name = "PATTERN")]
+    #[arg(long, value_name = "PATTERN", value_delimiter = ',')]
     include: Vec<Pattern>,
 
     /// Leave these classes or methods alone
-    #[arg(long, value_name = "PATTERN")]
+    #[arg(long, value_name = "PATTERN", value_delimiter = ',')]
     exclude: Vec<Pattern>,
 
     /// Libraries to learn from but not work on, separated as in `java -cp`
@@ -57,7 +59,12 @@ pub(super) struct Analysis {
 
 /// What the commands that print findings need besides.
 #[derive(clap::Args)]
+#[command(next_help_heading = "Reporting")]
 pub(super) struct Reporting {
+    /// The least severity that exits with 1 [default: warning]
+    #[arg(long, value_name = "SEVERITY")]
+    fail_on: Option<FailOn>,
+
     /// The stack size for which to give recursion depths, spelled as for -Xss [default: 1m]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     xss: Option<u64>,
@@ -85,15 +92,12 @@ impl Analysis {
             library.set_file_name(".");
         }
         config.threshold = self.threshold.unwrap_or(config.threshold);
-        for &rule in self.enable.iter().flat_map(RulePattern::rules) {
-            if !config.enabled(rule) {
-                config.rules.insert(rule, Level::On);
-            }
-        }
+        let enabled = self.enable.into_iter().map(|rules| (rules, Wish::Enable));
         let disabled = self.disable.into_iter().map(|rules| (rules, Level::Off));
-        for (pattern, level) in disabled.chain(self.rule) {
-            (config.rules).extend(pattern.rules().iter().map(|&rule| (rule, level)));
-        }
+        let levels = disabled
+            .chain(self.rule)
+            .map(|(rules, level)| (rules, Wish::Set(level)));
+        set_levels(&mut config, enabled.chain(levels).collect());
         config.allow_empty |= self.allow_empty;
         config.progress = console.progress();
         Ok(config)
@@ -102,18 +106,44 @@ impl Analysis {
 
 impl Reporting {
     pub fn apply(self, config: &mut Config) -> Result<(), Problem> {
+        config.fail_on = self.fail_on.unwrap_or(config.fail_on);
         config.xss = self.xss.unwrap_or(config.xss);
         config.source_roots.splice(..0, self.source_root);
         for root in &config.source_roots {
-            let unusable = |error| {
-                Problem::new(
-                    root.display(),
-                    format!("cannot look for sources there: {error}"),
-                )
+            let cause = match root.metadata() {
+                Ok(found) if found.is_dir() || Resources::open(root).is_ok() => continue,
+                Ok(_) => "it is neither a folder nor an archive that can be read".to_owned(),
+                Err(error) => error.to_string(),
             };
-            root.metadata().map_err(unusable)?;
+            let cause = format!("cannot look for sources there: {cause}");
+            return Err(Problem::new(root.display(), cause));
         }
         Ok(())
+    }
+}
+
+/// What a flag asks for a rule.
+#[derive(Clone, Copy)]
+enum Wish {
+    /// Turn it on, at the level that the file gives it, if any.
+    Enable,
+    Set(Level),
+}
+
+/// The narrower name wins, so that `--disable all --enable dead-store` runs one rule.
+fn set_levels(config: &mut Config, mut wishes: Vec<(RulePattern, Wish)>) {
+    let mut from_file = config.rules.clone();
+    from_file.retain(|_, level| *level != Level::Off);
+    wishes.sort_by_key(|(pattern, _)| Reverse(pattern.rules().len()));
+    for (pattern, wish) in wishes {
+        for &rule in pattern.rules() {
+            let level = match wish {
+                Wish::Enable if config.enabled(rule) => continue,
+                Wish::Enable => from_file.get(&rule).copied().unwrap_or(Level::On),
+                Wish::Set(level) => level,
+            };
+            config.rules.insert(rule, level);
+        }
     }
 }
 

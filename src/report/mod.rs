@@ -14,11 +14,24 @@ pub mod sarif;
 mod table;
 
 use crate::finding::{Finding, Rule, Severity};
+use crate::intake::Problem;
 use crate::lint::{Located, Summary};
 use crate::rules;
 use crate::sources::Sources;
 use crate::suppress::Suppressor;
 use crate::text::{count, size};
+
+/// Generated code can have lines of any length.
+const MAX_LINE_CHARS: usize = 200;
+
+/// A line of source or bytecode as an excerpt shows it: without tabs, and cut if it is long.
+fn code_line(line: &str) -> String {
+    let mut line = line.trim_end().replace('\t', "    ");
+    if let Some((end, _)) = line.char_indices().nth(MAX_LINE_CHARS) {
+        line.replace_range(end.., "…");
+    }
+    line
+}
 
 /// What is wrong, and in which method.
 fn headline(finding: &Finding) -> String {
@@ -87,10 +100,13 @@ pub fn unused(suppressor: &Suppressor) -> String {
     format!("unused suppression: {suppressor} hides nothing; remove it, or check its spelling")
 }
 
-/// The last line of a lint: `2 errors, 1 note in 40 classes (3 suppressed).`
+/// The last line of a lint: `2 errors, 1 note in 40 classes; 3 suppressed.`
+///
+/// With problems it gives no number of classes, since that counts the unread ones too.
 pub fn summary<'a>(
     findings: impl Iterator<Item = &'a Located> + Clone,
     summary: Summary,
+    problems: &[Problem],
 ) -> String {
     let tally = |severity: Severity| {
         let number = findings
@@ -114,5 +130,10 @@ pub fn summary<'a>(
     let hidden: String = hidden
         .map(|(number, why)| format!("; {number} {why}"))
         .collect();
-    format!("{found} in {}{hidden}.", count(summary.classes, "class"))
+    if problems.is_empty() {
+        format!("{found} in {}{hidden}.", count(summary.classes, "class"))
+    } else {
+        let problems = count(problems.len(), "problem");
+        format!("{found} so far{hidden}; {problems} left the job incomplete.")
+    }
 }
