@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::classes::{Classes, NodeId};
 use super::facts::Facts;
+use super::outline::Stage;
 
 const NODES_PER_PART: usize = 2048;
 
@@ -95,6 +96,8 @@ impl Dependencies {
 pub struct Order {
     /// One more than the levels of a node's dependencies, but for those that close a cycle.
     pub levels: Vec<u32>,
+    /// The earliest stage of any node that depends on it, or its own.
+    pub stages: Vec<Stage>,
     /// For a node on a cycle, the first node met of those that it shares cycles with.
     pub cycles: Vec<Option<NodeId>>,
 }
@@ -116,16 +119,20 @@ struct Frame {
 }
 
 impl Order {
-    pub fn new(graph: &Dependencies) -> Self {
+    /// `stages` are the nodes' own.
+    pub fn new(graph: &Dependencies, mut stages: Vec<Stage>) -> Self {
         let mut visits = vec![Visit::default(); graph.len()];
         let mut cycles = vec![None; graph.len()];
         let (mut frames, mut open, mut met) = (Vec::<Frame>::new(), Vec::new(), 0);
-        for root in (0..graph.len() as u32).map(NodeId) {
-            let mut entering = (visits[root.index()].number == 0).then_some(root);
+        let nodes = |stage| (0..graph.len() as u32).map(move |root| (stage, NodeId(root)));
+        for (stage, root) in Stage::ALL.into_iter().flat_map(nodes) {
+            let is_due = stages[root.index()] == stage && visits[root.index()].number == 0;
+            let mut entering = is_due.then_some(root);
             loop {
                 if let Some(node) = entering.take() {
                     met += 1;
                     visits[node.index()].number = met;
+                    stages[node.index()] = stage;
                     open.push(node);
                     frames.push(Frame {
                         node,
@@ -175,6 +182,7 @@ impl Order {
         }
         Self {
             levels: visits.into_iter().map(|visit| visit.level).collect(),
+            stages,
             cycles,
         }
     }
@@ -206,7 +214,8 @@ mod tests {
                 }
                 lists.starts.push(lists.items.len() as u32);
             }
-            let order = Order::new(&Dependencies(vec![lists]));
+            let stages = nodes.iter().map(|_| Stage::ALL[random.usize(..3)]);
+            let order = Order::new(&Dependencies(vec![lists]), stages.collect());
             for component in kosaraju_scc(&graph) {
                 let cycle = order.cycles[component[0].index()];
                 assert_eq!(
@@ -220,6 +229,7 @@ mod tests {
                         .filter(|next| !component.contains(next))
                     {
                         assert!(order.levels[node.index()] > order.levels[next.index()]);
+                        assert!(order.stages[node.index()] >= order.stages[next.index()]);
                     }
                 }
             }

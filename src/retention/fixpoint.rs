@@ -18,7 +18,7 @@ use super::classes::{Classes, NodeId};
 use super::facts::Facts;
 use super::flags::{Operands, Traits};
 use super::heap::{Callers, Given, Heap, Lesson, Prospects, Workspace};
-use super::outline::Body;
+use super::outline::{Body, Stage};
 use super::sketch::{Action, Step};
 use super::summaries::Lookup;
 
@@ -61,19 +61,36 @@ struct Solver<'a> {
     kept: Vec<Operands>,
     evaluations: Vec<u8>,
     is_waiting: Vec<bool>,
-    /// By sweep and level.
-    waiting: BTreeMap<(u32, u32), Vec<NodeId>>,
-    now: (u32, u32),
+    waiting: BTreeMap<Turn, Vec<NodeId>>,
+    now: Turn,
+}
+
+/// When a node is evaluated. Each stage sweeps over its levels until it has settled.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Turn {
+    stage: Stage,
+    sweep: u32,
+    level: u32,
 }
 
 pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
     let dependencies = Dependencies::new(classes, facts);
+    let count = facts.summaries.node_count();
+    let mut stages = Vec::with_capacity(count);
+    stages.extend(
+        classes
+            .outlines
+            .iter()
+            .flatten()
+            .flat_map(|class| &class.members)
+            .map(|member| member.stage),
+    );
+    stages.resize(count, Stage::Rest);
     let (order, (users, writes)) = rayon::join(
-        || Order::new(&dependencies),
+        || Order::new(&dependencies, stages),
         || (dependencies.users(), count_writes(classes, facts)),
     );
     drop(dependencies);
-    let count = facts.summaries.node_count();
     let mut solver = Solver {
         classes,
         facts,
@@ -85,7 +102,11 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
         evaluations: vec![0; count],
         is_waiting: vec![false; count],
         waiting: BTreeMap::new(),
-        now: (0, 0),
+        now: Turn {
+            stage: Stage::Initialisers,
+            sweep: 0,
+            level: 0,
+        },
     };
     solver.enlist_all();
     while let Some((now, mut nodes)) = solver.waiting.pop_first() {
@@ -144,19 +165,30 @@ fn count_writes(classes: &Classes, facts: &Facts) -> Vec<AtomicU8> {
 
 impl Solver<'_> {
     fn enlist_all(&mut self) {
-        let mut levels: Vec<Vec<NodeId>> = Vec::new();
+        let mut stages = Stage::ALL.map(|_| Vec::<Vec<NodeId>>::new());
         for (node, &level) in (0..).map(NodeId).zip(&self.order.levels) {
             let is_evaluated = match self.classes.is_member(node) {
                 true => self.classes.member(node).body == Body::Sketched,
                 false => self.facts.choice(node).is_some(),
             };
             if is_evaluated {
+                let levels = &mut stages[self.order.stages[node.index()] as usize];
                 levels.resize_with(levels.len().max(level as usize + 1), Vec::new);
                 levels[level as usize].push(node);
                 self.is_waiting[node.index()] = true;
             }
         }
-        self.waiting = (0..).map(|level| (0, level)).zip(levels).collect();
+        for (stage, levels) in Stage::ALL.into_iter().zip(stages) {
+            self.waiting.extend(
+                (0..)
+                    .map(|level| Turn {
+                        stage,
+                        sweep: 0,
+                        level,
+                    })
+                    .zip(levels),
+            );
+        }
     }
 
     fn evaluate_batch(&mut self, nodes: &[NodeId]) {
@@ -257,8 +289,15 @@ impl Solver<'_> {
             if !self.is_waiting[user.index()] && self.evaluations[user.index()] < MAX_EVALUATIONS {
                 self.is_waiting[user.index()] = true;
                 let level = self.order.levels[user.index()];
-                let sweep = self.now.0 + u32::from(level <= self.now.1);
-                self.waiting.entry((sweep, level)).or_default().push(user);
+                let sweep = self.now.sweep + u32::from(level <= self.now.level);
+                self.waiting
+                    .entry(Turn {
+                        sweep,
+                        level,
+                        ..self.now
+                    })
+                    .or_default()
+                    .push(user);
             }
         }
     }

@@ -26,10 +26,32 @@ pub enum Body {
     Flag,
 }
 
+/// When a method is summarised. What goes into a field changes the summaries of all that read it,
+/// so the methods that fill fields come first, with what they call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Initialisers,
+    Writers,
+    Rest,
+}
+
+impl Stage {
+    pub const ALL: [Self; 3] = [Self::Initialisers, Self::Writers, Self::Rest];
+
+    fn of(method: &Member, sketch: Sketch) -> Self {
+        match sketch.fills_a_field() {
+            true if method.name.starts_with(b"<") => Self::Initialisers,
+            true => Self::Writers,
+            false => Self::Rest,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct MemberOutline {
     pub access: Access,
     pub body: Body,
+    pub stage: Stage,
     pub max_locals: u16,
     /// The slots beyond those of the parameters.
     pub own_slots: u16,
@@ -80,6 +102,7 @@ impl Outliner {
         let mut members = Vec::with_capacity(class.methods.len() + class.fields.len());
         self.book.truncate(Bookmark::default());
         for method in &class.methods {
+            let start = self.book.end();
             let drawn = method.code.map(|attribute| {
                 code.decode_again(attribute, &class.pool)?;
                 self.sketcher
@@ -101,6 +124,7 @@ impl Outliner {
             members.push(MemberOutline {
                 access: method.access,
                 body,
+                stage: Stage::of(method, self.book.between(start, self.book.end())),
                 max_locals,
                 own_slots,
                 name_end: spelled.len() as u32,
@@ -114,6 +138,7 @@ impl Outliner {
             } else {
                 Body::Field
             },
+            stage: Stage::Rest,
             max_locals: 0,
             own_slots: 0,
             name_end: spelled.len() as u32,

@@ -240,6 +240,13 @@ impl<'a> Sketch<'a> {
         parameters.map(|(value, _)| value).enumerate()
     }
 
+    /// Whether it puts anything into a field that is not a parameter or a constant.
+    pub fn fills_a_field(&self) -> bool {
+        let puts = self.steps.iter().filter(|step| step.action == Action::Put);
+        puts.filter_map(|put| self.step(self.operands(put)[1]))
+            .any(|stored| stored.action != Action::Parameter)
+    }
+
     /// The position among a call's operands of a value that is a parameter.
     pub fn parameter_index(&self, value: ValueId) -> Option<usize> {
         (self.step(value)?.action == Action::Parameter).then(|| value.index() - ValueId::FIXED)
