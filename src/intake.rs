@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::archive::{self, Buffers, Inputs};
@@ -32,6 +33,12 @@ impl Problem {
             location: location.to_string(),
             cause: cause.to_string(),
         }
+    }
+
+    /// Leaves the first of each: both passes meet what cannot be read.
+    pub(crate) fn drop_repeats(problems: &mut Vec<Self>) {
+        let mut seen = FxHashSet::default();
+        problems.retain(|problem| seen.insert(problem.clone()));
     }
 
     /// A class, or one of its methods, that cannot be analysed.
@@ -117,6 +124,12 @@ impl Intake {
             problems,
             notices,
         }
+    }
+
+    /// Frees the first pass's many small allocations without making the caller wait.
+    pub fn discard(self) {
+        let Self { program, .. } = self;
+        rayon::spawn(|| drop(program));
     }
 
     /// The bytes of the first input with this internal name.

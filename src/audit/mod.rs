@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use crate::config::Config;
 use crate::heapdump::{DumpError, HeapDump};
 use crate::intake::Intake;
-use crate::lint::{Linter, Located, TREATMENT_OF_NEWER_CLASSES};
+use crate::lint::{Linter, Located, TREATMENT_OF_NEWER_CLASSES, number_fingerprints};
 use crate::retention::Scope;
 
 /// What an audit takes beyond the [`Config`] that it shares with lint.
@@ -60,6 +60,7 @@ pub fn audit(
     let heap = dump.map(|(path, dump)| {
         let (heap, mismatches) = heap::read(&dump, path, &intake, config, &mut findings);
         lint.problems.extend(mismatches);
+        number_fingerprints(findings.iter_mut().map(|entry| &mut entry.located));
         heap
     });
     findings.sort_by_key(
@@ -79,6 +80,7 @@ pub fn audit(
     );
 
     let (frames, recursion) = survey::survey(&intake, config, options, &mut findings);
+    intake.discard();
     Ok(Audit {
         findings,
         heap,

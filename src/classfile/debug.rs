@@ -36,9 +36,23 @@ impl Lines {
     /// The line that a stack trace gives. Of several entries for one instruction, HotSpot takes
     /// the first for that instruction and the last for those that follow it.
     pub fn of(&self, id: InsnId) -> Option<u16> {
-        let (earlier, rest) = self
-            .0
-            .split_at(self.0.partition_point(|line| line.start < id));
+        self.at(self.0.partition_point(|line| line.start < id), id)
+    }
+
+    /// As [`of`](Self::of), without a search, for instructions that are asked about in order.
+    pub fn in_order(&self) -> impl FnMut(InsnId) -> Option<u16> {
+        let mut earlier = 0;
+        move |id| {
+            while self.0.get(earlier).is_some_and(|line| line.start < id) {
+                earlier += 1;
+            }
+            self.at(earlier, id)
+        }
+    }
+
+    #[inline]
+    fn at(&self, earlier: usize, id: InsnId) -> Option<u16> {
+        let (earlier, rest) = self.0.split_at(earlier);
         let exact = rest.first().filter(|line| line.start == id);
         exact.or(earlier.last()).map(|line| line.number)
     }

@@ -261,6 +261,12 @@ impl Insn {
         }
     }
 
+    /// The words on the operand stack once it has run.
+    #[inline]
+    pub fn depth_after(&self, depth: u16) -> u16 {
+        depth.saturating_sub(self.pops).saturating_add(self.pushes)
+    }
+
     #[inline]
     pub fn falls_through(&self) -> bool {
         !matches!(

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use petgraph::Direction::{Incoming, Outgoing};
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::EdgeRef;
+use petgraph::visit::{Dfs, EdgeRef, Walker};
 use smallvec::SmallVec;
 
 use crate::classfile::{Code, Handler, InsnId, Malformed, Op};
@@ -223,6 +223,16 @@ impl Cfg {
                 }
             }
         })
+    }
+
+    /// Whether the entry leads to every block.
+    pub(super) fn is_connected(&self) -> bool {
+        let follows_another = |block| self.predecessors(block).any(|(from, _)| from < block);
+        self.blocks().skip(1).all(follows_another)
+            || Dfs::new(&self.graph, BlockId::new(0))
+                .iter(&self.graph)
+                .count()
+                == self.graph.node_count()
     }
 
     /// All blocks, in the order of the code.

@@ -14,8 +14,7 @@ impl Forward for Depth<'_> {
     }
 
     fn apply(&self, depth: &mut u16, id: InsnId) -> bool {
-        let insn = &self.0[id];
-        *depth = depth.saturating_sub(insn.pops).saturating_add(insn.pushes);
+        *depth = self.0[id].depth_after(*depth);
         false
     }
 

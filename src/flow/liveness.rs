@@ -4,26 +4,21 @@
 //! of a protected range flows to every handler that covers it, since the verifier sees it so, and
 //! for the same reason unreachable code is analysed like any other.
 
-use fixedbitset::FixedBitSet;
-
 use super::solver::sweep;
-use super::{BlockId, Cfg};
+use super::{Bits, BlockId, Cfg};
 use crate::classfile::{Code, Op};
 
 pub(super) struct MaybeLiveSlots {
-    on_entry: Vec<FixedBitSet>,
+    on_entry: Vec<Bits>,
 }
 
 impl MaybeLiveSlots {
     pub fn new(code: &Code, cfg: &Cfg, slots: usize) -> Self {
-        let (mut live, mut in_handlers) = (
-            FixedBitSet::with_capacity(slots),
-            FixedBitSet::with_capacity(slots),
-        );
+        let (mut live, mut in_handlers) = (Bits::with_capacity(slots), Bits::with_capacity(slots));
         let mut this = Self {
             on_entry: vec![live.clone(); cfg.graph.node_count()],
         };
-        sweep(cfg, true, |block, revisit| {
+        sweep(cfg, true, |block, pending| {
             this.on_exit(cfg, block, &mut live, &mut in_handlers);
             for id in cfg[block].insns().rev() {
                 match code[id].op {
@@ -32,27 +27,22 @@ impl MaybeLiveSlots {
                     _ => {}
                 }
             }
-            live.union_with(&in_handlers);
+            live.unite(&in_handlers);
             if live != this.on_entry[block.index()] {
                 std::mem::swap(&mut live, &mut this.on_entry[block.index()]);
-                cfg.predecessors(block).for_each(|(from, _)| revisit(from));
+                cfg.predecessors(block)
+                    .for_each(|(from, _)| pending.add(from));
             }
         });
         this
     }
 
-    pub fn on_entry(&self, block: BlockId) -> &FixedBitSet {
+    pub fn on_entry(&self, block: BlockId) -> &Bits {
         &self.on_entry[block.index()]
     }
 
     /// Fills in what is live when `block` ends normally, and what its handlers read.
-    pub fn on_exit(
-        &self,
-        cfg: &Cfg,
-        block: BlockId,
-        live: &mut FixedBitSet,
-        in_handlers: &mut FixedBitSet,
-    ) {
+    pub fn on_exit(&self, cfg: &Cfg, block: BlockId, live: &mut Bits, in_handlers: &mut Bits) {
         live.clear();
         in_handlers.clear();
         for (to, edge) in cfg.successors(block) {
@@ -61,7 +51,7 @@ impl MaybeLiveSlots {
             } else {
                 &mut *live
             };
-            set.union_with(self.on_entry(to));
+            set.unite(self.on_entry(to));
         }
     }
 }

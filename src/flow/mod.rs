@@ -2,9 +2,11 @@
 //!
 //! Every fact is about the moment just *before* an instruction runs.
 
+mod bits;
 mod cfg;
 mod depths;
 mod liveness;
+mod pieces;
 mod references;
 mod roots;
 mod slot_states;
@@ -12,10 +14,11 @@ mod solver;
 mod untouchable;
 mod variables;
 
+pub use bits::Bits;
 pub use cfg::{BlockId, Cfg, Edge};
 pub use depths::stack_depths;
 pub use references::{Reference, References, Word, Words};
-pub use roots::{RootState, Roots, unite};
+pub use roots::{RootState, Roots};
 pub use slot_states::SlotState;
 pub use solver::{Forward, Solution, solve};
 pub use untouchable::{Untouchable, Untouchables};

@@ -4,9 +4,9 @@
 //! path to the instruction. It works that out from the bytecode, along the exception edges of
 //! instructions that can throw, and knows nothing of liveness.
 
-use fixedbitset::FixedBitSet;
+use std::ops::Range;
 
-use super::{Flow, Forward, Solution, VarId, solve};
+use super::{Bits, Flow, Forward, Solution, VarId, solve};
 use crate::classfile::{InsnId, Kind, Op, Slot};
 
 /// A bit for each slot that may hold no reference, then one for each reference variable whose
@@ -18,14 +18,14 @@ struct MaybeHeld<'f> {
 }
 
 impl Forward for MaybeHeld<'_> {
-    type State = FixedBitSet;
+    type State = Bits;
 
-    fn join(&self, into: &mut FixedBitSet, from: &FixedBitSet) -> bool {
-        unite(into, from)
+    fn join(&self, into: &mut Bits, from: &Bits) -> bool {
+        into.unite(from)
     }
 
     #[inline]
-    fn apply(&self, bits: &mut FixedBitSet, id: InsnId) -> bool {
+    fn apply(&self, bits: &mut Bits, id: InsnId) -> bool {
         let variables = &self.flow.variables;
         let (Op::Store(kind, slot), Some(variable)) = (self.flow.code[id].op, variables.of(id))
         else {
@@ -34,27 +34,17 @@ impl Forward for MaybeHeld<'_> {
         let is_reference = kind == Kind::Reference && self.subroutines.binary_search(&id).is_err();
         let (overwritten, base) = (variables.in_slots(slot.span(kind)), variables.slots());
         bits.set_range(slot.span(kind), !is_reference);
-        bits.remove_range(base + overwritten.start..base + overwritten.end);
+        bits.set_range(base + overwritten.start..base + overwritten.end, false);
         bits.set(base + variable.index(), is_reference);
         true
     }
-}
-
-/// The join of a "may" analysis.
-#[inline]
-pub fn unite(into: &mut FixedBitSet, from: &FixedBitSet) -> bool {
-    let grows = !from.is_subset(into);
-    if grows {
-        into.union_with(from);
-    }
-    grows
 }
 
 /// The frame before one instruction.
 #[derive(Clone, Copy)]
 pub struct RootState<'s> {
     flow: &'s Flow<'s>,
-    bits: &'s FixedBitSet,
+    bits: &'s Bits,
 }
 
 impl RootState<'_> {
@@ -99,8 +89,8 @@ pub struct Roots<'f>(Solution<'f, MaybeHeld<'f>>);
 impl<'f> Roots<'f> {
     pub(super) fn new(flow: &'f Flow<'f>) -> Self {
         let slots = flow.variables.slots();
-        let mut on_entry = FixedBitSet::with_capacity(slots + flow.variables.count());
-        on_entry.insert_range(..slots);
+        let mut on_entry = Bits::with_capacity(slots + flow.variables.count());
+        on_entry.set_range(0..slots, true);
         for (id, variable) in flow.variables.iter() {
             if variable.is_parameter() && variable.kind == Kind::Reference {
                 on_entry.remove(variable.slot.index());
@@ -129,6 +119,24 @@ impl<'f> Roots<'f> {
     pub fn walk(&self, mut visit: impl FnMut(InsnId, RootState)) {
         let flow = self.0.analysis.flow;
         self.0.walk(|id, bits| visit(id, RootState { flow, bits }));
+    }
+
+    /// As [`walk`](Self::walk), but visits neighbours with the same frame all at once.
+    pub fn walk_stretches(&self, mut visit: impl FnMut(Range<InsnId>, RootState)) {
+        let flow = self.0.analysis.flow;
+        let (mut stretch, mut same) = (InsnId(0)..InsnId(0), None::<Bits>);
+        self.0.walk(|id, bits| {
+            let same = same.get_or_insert_with(|| bits.clone());
+            if stretch.end != id || same != bits {
+                visit(stretch.clone(), RootState { flow, bits: same });
+                same.clone_from(bits);
+                stretch.start = id;
+            }
+            stretch.end = id.next();
+        });
+        if let Some(bits) = &same {
+            visit(stretch, RootState { flow, bits });
+        }
     }
 
     /// Looks at the frame before one instruction; none if it cannot run.

@@ -2,9 +2,7 @@
 //!
 //! An exception leaves with the state from before the instruction that throws it.
 
-use fixedbitset::FixedBitSet;
-
-use super::{BlockId, Cfg, Edge};
+use super::{Bits, BlockId, Cfg, Edge};
 use crate::classfile::{Code, InsnId};
 
 /// An analysis that follows execution, along the exception edges that can really be taken.
@@ -33,24 +31,32 @@ pub trait Forward {
     }
 }
 
+/// The blocks that are yet to be visited, or to be visited again.
+pub(super) struct Pending(Bits);
+
+impl Pending {
+    #[inline]
+    pub fn add(&mut self, block: BlockId) {
+        self.0.insert(block.index());
+    }
+}
+
 /// Visits blocks until none is pending, sweeping in one direction so that most are seen once.
-/// `visit` gets a block, and a way to make another pending.
-pub(super) fn sweep(
-    cfg: &Cfg,
-    backward: bool,
-    mut visit: impl FnMut(BlockId, &mut dyn FnMut(BlockId)),
-) {
+#[inline]
+pub(super) fn sweep(cfg: &Cfg, backward: bool, mut visit: impl FnMut(BlockId, &mut Pending)) {
     let count = cfg.graph.node_count();
-    let order = |index: usize| if backward { count - 1 - index } else { index };
-    let mut pending = FixedBitSet::with_capacity(count);
-    pending.insert_range(..);
-    while let Some(first) = pending.minimum() {
-        for position in first..count {
-            if pending.contains(position) {
-                pending.remove(position);
-                visit(BlockId::new(order(position)), &mut |block| {
-                    pending.insert(order(block.index()))
-                });
+    let mut pending = Pending(Bits::with_capacity(count));
+    pending.0.set_range(0..count, true);
+    while pending.0.ones().next().is_some() {
+        for position in 0..count {
+            let block = if backward {
+                count - 1 - position
+            } else {
+                position
+            };
+            if pending.0.contains(block) {
+                pending.0.remove(block);
+                visit(BlockId::new(block), &mut pending);
             }
         }
     }
@@ -73,29 +79,36 @@ pub fn solve<'f, A: Forward>(
     let mut state = on_entry.clone();
     entries[0] = Some(on_entry);
     let everywhere = analysis.unwinds_everywhere();
-    sweep(cfg, false, |block, revisit| {
+    sweep(cfg, false, |block, pending| {
         let Some(entry) = &entries[block.index()] else {
             return;
         };
         state.clone_from(entry);
-        let mut flow = |state: &A::State, follows: &dyn Fn(Edge) -> bool| {
+        let unwinds = |edge| edge == Edge::Unwind || everywhere && edge == Edge::Shadowed;
+        let mut flow = |state: &A::State, throws: bool| {
+            let follows = |edge: Edge| {
+                if throws {
+                    unwinds(edge)
+                } else {
+                    !edge.is_exceptional()
+                }
+            };
             for (to, _) in cfg.successors(block).filter(|&(_, edge)| follows(edge)) {
                 match &mut entries[to.index()] {
                     Some(entry) => {
                         if analysis.join(entry, state) {
-                            revisit(to);
+                            pending.add(to);
                         }
                     }
                     unseen => {
                         *unseen = Some(state.clone());
-                        revisit(to);
+                        pending.add(to);
                     }
                 }
             }
         };
-        let unwinds = |edge| edge == Edge::Unwind || everywhere && edge == Edge::Shadowed;
         if cfg.is_dispatcher(block) {
-            return flow(&state, &unwinds);
+            return flow(&state, true);
         }
         let protected =
             !code.handlers.is_empty() && cfg.successors(block).any(|(_, edge)| unwinds(edge));
@@ -103,12 +116,12 @@ pub fn solve<'f, A: Forward>(
         for id in cfg[block].insns() {
             news_for_handlers |= analysis.prepare(&mut state, id);
             if protected && news_for_handlers && (everywhere || code[id].can_throw()) {
-                flow(analysis.caught(&state).as_ref().unwrap_or(&state), &unwinds);
+                flow(analysis.caught(&state).as_ref().unwrap_or(&state), true);
                 news_for_handlers = false;
             }
             news_for_handlers |= analysis.apply(&mut state, id);
         }
-        flow(&state, &|edge| !edge.is_exceptional());
+        flow(&state, false);
     });
     Solution {
         analysis,

@@ -6,13 +6,11 @@
 
 use std::ops::Range;
 
-use fixedbitset::FixedBitSet;
-use petgraph::unionfind::UnionFind;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Cfg;
 use super::liveness::MaybeLiveSlots;
-use super::{Cfg, Edge};
+use super::pieces::Pieces;
 use crate::classfile::{Code, InsnId, Kind, Malformed, Member, Op, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -200,137 +198,5 @@ impl Variables {
     pub fn live_in(&self, slot: Slot, id: InsnId) -> Option<VarId> {
         let piece = (slot.index() < self.slots()).then(|| self.pieces.covering(slot, id))??;
         Some(self.pieces.all[piece].variable)
-    }
-}
-
-/// A run of consecutive instructions over which a slot stays live, and so holds one variable.
-struct Piece {
-    slot: Slot,
-    range: Range<InsnId>,
-    variable: VarId,
-}
-
-/// All pieces, by slot and then in the order of the code.
-struct Pieces {
-    all: Vec<Piece>,
-    slot_starts: Vec<u32>,
-}
-
-impl Pieces {
-    /// Walks the code backwards, opening a piece at a last use and closing it at a store or after
-    /// an instruction that does not fall through.
-    fn cut(code: &Code, cfg: &Cfg, live: &MaybeLiveSlots, method: &Member, slots: usize) -> Self {
-        let mut all = Vec::with_capacity(2 * slots + 8);
-        let mut close = |slot: usize, start: InsnId, end: Option<InsnId>| {
-            all.push(Piece {
-                slot: Slot(slot as u16),
-                range: start..end.unwrap_or(start),
-                variable: VarId(0),
-            });
-        };
-        let mut open_until: Vec<Option<InsnId>> = vec![None; slots];
-        let (mut on_exit, mut in_handlers) = (
-            FixedBitSet::with_capacity(slots),
-            FixedBitSet::with_capacity(slots),
-        );
-        for id in cfg.blocks().rev() {
-            let block = cfg[id];
-            if block.end < code.end() && !code[block.last()].falls_through() {
-                for slot in live.on_entry(cfg.block_of(block.end)).ones() {
-                    close(slot, block.end, open_until[slot].take());
-                }
-            }
-            live.on_exit(cfg, id, &mut on_exit, &mut in_handlers);
-            for slot in on_exit.ones() {
-                open_until[slot].get_or_insert(block.end);
-            }
-            for id in block.insns().rev() {
-                match code[id].op {
-                    Op::Load(_, slot) | Op::Ret(slot) => {
-                        open_until[slot.index()].get_or_insert(id.next());
-                    }
-                    Op::Store(_, slot) => {
-                        close(slot.index(), id.next(), open_until[slot.index()].take());
-                        open_until[slot.index()] =
-                            in_handlers.contains(slot.index()).then_some(id.next());
-                    }
-                    _ => {}
-                }
-                if id == block.last() {
-                    for slot in in_handlers.ones() {
-                        open_until[slot].get_or_insert(block.end);
-                    }
-                }
-            }
-        }
-        for (slot, _) in method.parameters() {
-            open_until[slot.index()].get_or_insert(InsnId(0));
-        }
-        for (slot, end) in open_until
-            .into_iter()
-            .enumerate()
-            .filter(|(_, end)| end.is_some())
-        {
-            close(slot, InsnId(0), end);
-        }
-        all.reverse();
-        all.sort_by_key(|piece| piece.slot);
-        let mut slot_starts = Vec::with_capacity(slots + 1);
-        for (index, piece) in all.iter().enumerate() {
-            slot_starts.resize(piece.slot.index() + 1, index as u32);
-        }
-        slot_starts.resize(slots + 1, all.len() as u32);
-        Self { all, slot_starts }
-    }
-
-    /// Joins the pieces at the two ends of each jump and exception edge.
-    fn join(&self, cfg: &Cfg, live: &MaybeLiveSlots) -> UnionFind<u32> {
-        let mut joined = UnionFind::new(self.all.len());
-        // A dispatcher has no code, so a piece of one of its handlers stands for it.
-        let mut stand_ins = FxHashMap::default();
-        for from in cfg.dispatchers().chain(cfg.blocks()) {
-            for (to, edge) in cfg.successors(from).filter(|&(_, edge)| edge != Edge::Next) {
-                for slot in live.on_entry(to).ones().map(|slot| Slot(slot as u16)) {
-                    let target = if cfg.is_dispatcher(to) {
-                        stand_ins.get(&(to, slot)).copied()
-                    } else {
-                        self.covering(slot, cfg[to].start)
-                    };
-                    let Some(target) = target else { continue };
-                    let sources = if cfg.is_dispatcher(from) {
-                        let stand_in = *stand_ins.entry((from, slot)).or_insert(target);
-                        Some((stand_in, stand_in))
-                    } else {
-                        let last = self.covering(slot, cfg[from].last());
-                        if edge.is_exceptional() {
-                            self.covering(slot, cfg[from].start).zip(last)
-                        } else {
-                            last.zip(last)
-                        }
-                    };
-                    for piece in sources.into_iter().flat_map(|(first, last)| first..=last) {
-                        joined.union(piece as u32, target as u32);
-                    }
-                }
-            }
-        }
-        joined
-    }
-
-    /// The last piece of `slot` that starts at or before `id`.
-    #[inline]
-    fn starting_by(&self, slot: Slot, id: InsnId) -> Option<usize> {
-        let (start, end) = (
-            self.slot_starts[slot.index()] as usize,
-            self.slot_starts[slot.index() + 1] as usize,
-        );
-        let count = self.all[start..end].partition_point(|piece| piece.range.start <= id);
-        Some(start + count.checked_sub(1)?)
-    }
-
-    #[inline]
-    fn covering(&self, slot: Slot, id: InsnId) -> Option<usize> {
-        self.starting_by(slot, id)
-            .filter(|&piece| id < self.all[piece].range.end)
     }
 }

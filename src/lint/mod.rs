@@ -9,12 +9,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::archive::Buffers;
 use crate::baseline::Baseline;
 use crate::config::{Config, FileError};
-use crate::intake::Intake;
+use crate::intake::{Intake, Problem};
 use crate::retention::Scope;
 use crate::{rules, suppress};
 use class::ClassLint;
@@ -31,6 +31,7 @@ pub fn lint(paths: &[impl AsRef<Path>], config: &Config) -> Result<Lint, FileErr
     let baseline = config.baseline.as_deref().map(Baseline::read).transpose()?;
     let intake = Intake::read(paths, config, TREATMENT_OF_NEWER_CLASSES);
     let mut lint = Linter::new(&intake, config).run(Scope::default());
+    intake.discard();
     if let Some(baseline) = baseline {
         lint.subtract(&baseline);
     }
@@ -80,9 +81,7 @@ impl<'a> Linter<'a> {
             declared.extend(class.declared);
             used.extend(class.used);
         }
-        // Both passes meet a method that cannot be decoded.
-        let mut seen = FxHashSet::default();
-        lint.problems.retain(|problem| seen.insert(problem.clone()));
+        Problem::drop_repeats(&mut lint.problems);
         if self.config.report_unused_suppressions {
             declared.extend(suppress::configured(self.config));
             lint.unused_suppressions = declared.difference(&used).cloned().collect();
@@ -93,7 +92,7 @@ impl<'a> Linter<'a> {
 }
 
 /// Findings that share an identity are told apart by their order.
-fn number_fingerprints(findings: &mut [Located]) {
+pub fn number_fingerprints<'a>(findings: impl IntoIterator<Item = &'a mut Located>) {
     let mut earlier = FxHashMap::<_, usize>::default();
     for Located {
         identity,

@@ -31,7 +31,7 @@ impl Extent {
             .sum()
     }
 
-    pub fn insns(&self) -> impl Iterator<Item = InsnId> {
+    pub fn insns(&self) -> impl DoubleEndedIterator<Item = InsnId> {
         self.0
             .iter()
             .flat_map(|range| range.start.0..range.end.0)

@@ -1,13 +1,11 @@
 //! Runs the old frame and the new side by side, to see where a dead reference stays a root in the
 //! new one after it has stopped being one in the old.
 
-use fixedbitset::FixedBitSet;
-
 use super::clears::Clears;
 use super::placements::Placements;
 use super::subject::Subject;
 use crate::classfile::{InsnId, Kind, Op, Slot};
-use crate::flow::{Forward, Solution, VarId, solve, unite};
+use crate::flow::{Bits, BlockId, Forward, Solution, VarId, solve};
 use crate::retention::Hold;
 
 /// Whose view of the frame is wanted.
@@ -41,8 +39,8 @@ impl<'s> MaybeLingering<'s> {
             observer,
         };
         let end = this.new_is_no_root(subject.flow.code.max_locals.into());
-        let mut bits = FixedBitSet::with_capacity(end);
-        bits.insert_range(this.old_is_no_root(0)..end);
+        let mut bits = Bits::with_capacity(end);
+        bits.set_range(this.old_is_no_root(0)..end, true);
         for (id, variable) in subject
             .flow
             .variables
@@ -72,41 +70,37 @@ impl<'s> MaybeLingering<'s> {
         self.old_is_no_root(self.subject.flow.variables.slots()) + slot
     }
 
-    pub fn may_hold(&self, bits: &FixedBitSet, placement: usize) -> bool {
-        bits[self.lingers(placement)]
+    pub fn may_hold(&self, bits: &Bits, placement: usize) -> bool {
+        bits.contains(self.lingers(placement))
     }
 
-    pub fn may_pin(&self, bits: &FixedBitSet, placement: usize) -> bool {
+    pub fn may_pin(&self, bits: &Bits, placement: usize) -> bool {
         self.may_hold(bits, placement)
-            && !bits[self.new_is_no_root(self.placements.all[placement].new.index())]
+            && !bits.contains(self.new_is_no_root(self.placements.all[placement].new.index()))
     }
 
-    pub fn may_be_orphan(&self, bits: &FixedBitSet, placement: usize) -> bool {
-        bits[self.is_orphan(placement)]
+    pub fn may_be_orphan(&self, bits: &Bits, placement: usize) -> bool {
+        bits.contains(self.is_orphan(placement))
     }
 
     /// The placements whose values may be roots now, and were not before.
-    pub fn newly_pinned<'b>(&'b self, bits: &'b FixedBitSet) -> impl Iterator<Item = usize> + 'b {
+    pub fn newly_pinned<'b>(&'b self, bits: &'b Bits) -> impl Iterator<Item = usize> + 'b {
         bits.ones()
             .take_while(|&bit| bit < self.placements.all.len())
             .filter(move |&placement| {
                 let was_no_root =
-                    bits[self.old_is_no_root(self.placements.all[placement].old.index())];
+                    bits.contains(self.old_is_no_root(self.placements.all[placement].old.index()));
                 (was_no_root || self.may_be_orphan(bits, placement))
                     && self.may_pin(bits, placement)
             })
     }
 
-    fn store(
-        &self,
-        bits: &mut FixedBitSet,
-        variable: VarId,
-        kind: Kind,
-        old: Slot,
-        is_literal: bool,
-    ) {
+    fn store(&self, bits: &mut Bits, variable: VarId, kind: Kind, old: Slot, is_literal: bool) {
         for overwritten in self.placements.in_old(old.span(kind)) {
-            bits.set(self.is_orphan(overwritten), bits[self.lingers(overwritten)]);
+            bits.set(
+                self.is_orphan(overwritten),
+                bits.contains(self.lingers(overwritten)),
+            );
         }
         for slot in old.span(kind) {
             bits.set(self.old_is_no_root(slot), kind != Kind::Reference);
@@ -120,12 +114,12 @@ impl<'s> MaybeLingering<'s> {
         }
     }
 
-    pub fn forget(&self, bits: &mut FixedBitSet, placement: usize) {
+    pub fn forget(&self, bits: &mut Bits, placement: usize) {
         bits.remove(self.lingers(placement));
         bits.remove(self.is_orphan(placement));
     }
 
-    fn overwrite(&self, bits: &mut FixedBitSet, kind: Kind, new: Slot) {
+    fn overwrite(&self, bits: &mut Bits, kind: Kind, new: Slot) {
         for overwritten in self.placements.in_new(new.span(kind)) {
             self.forget(bits, overwritten);
         }
@@ -136,13 +130,13 @@ impl<'s> MaybeLingering<'s> {
 }
 
 impl Forward for MaybeLingering<'_> {
-    type State = FixedBitSet;
+    type State = Bits;
 
-    fn join(&self, into: &mut FixedBitSet, from: &FixedBitSet) -> bool {
-        unite(into, from)
+    fn join(&self, into: &mut Bits, from: &Bits) -> bool {
+        into.unite(from)
     }
 
-    fn prepare(&self, bits: &mut FixedBitSet, id: InsnId) -> bool {
+    fn prepare(&self, bits: &mut Bits, id: InsnId) -> bool {
         let mut cleared = false;
         for slot in self.clears.before(id) {
             self.overwrite(bits, Kind::Reference, slot);
@@ -151,7 +145,7 @@ impl Forward for MaybeLingering<'_> {
         cleared
     }
 
-    fn apply(&self, bits: &mut FixedBitSet, id: InsnId) -> bool {
+    fn apply(&self, bits: &mut Bits, id: InsnId) -> bool {
         let Subject { flow, pool, .. } = self.subject;
         let (Op::Store(kind, old), Some(variable)) = (flow.code[id].op, flow.variables.of(id))
         else {
@@ -177,7 +171,7 @@ pub fn merges_new_types(subject: &Subject, placements: &Placements, clears: &Cle
     let cfg = &subject.flow.cfg;
     let solution = MaybeLingering::solve(subject, placements, clears, Observer::Verifier);
     let analysis = &solution.analysis;
-    let is_merge = |&block: &crate::flow::BlockId| {
+    let is_merge = |&block: &BlockId| {
         let mut edges = cfg.predecessors(block);
         edges.next().is_some_and(|(_, edge)| {
             block.index() == 0 || edge.is_exceptional() || edges.next().is_some()

@@ -24,8 +24,6 @@ mod subject;
 
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
-
 use crate::archive::{ClassEdit, ClassId, Destination, Inputs, Signatures};
 use crate::classfile::{ClassFile, dotted};
 use crate::config::Config;
@@ -76,8 +74,8 @@ pub fn rewrite(
     let written = written.map_err(|problem| Problem::from(&problem))?;
 
     let mut account = Account {
-        problems: intake.problems,
-        notices: intake.notices,
+        problems: intake.problems.clone(),
+        notices: intake.notices.clone(),
         changed: written.changed,
         ..Account::default()
     };
@@ -91,11 +89,8 @@ pub fn rewrite(
     account
         .problems
         .extend(written.problems.iter().map(Problem::from));
-    // Both passes meet an entry that cannot be read.
-    let mut seen = FxHashSet::default();
-    account
-        .problems
-        .retain(|problem| seen.insert(problem.clone()));
+    Problem::drop_repeats(&mut account.problems);
+    intake.discard();
     Ok(account)
 }
 

@@ -166,6 +166,7 @@ impl Alignment {
 
 fn pair_effects(old: &Side, new: &Side, marks: &mut [Marks]) -> Result<(), Mismatch> {
     let (old_lines, new_lines) = (old.code.lines(old.pool), new.code.lines(new.pool));
+    let (mut old_line, mut new_line) = (old_lines.in_order(), new_lines.in_order());
     for ordinal in 0..old.effect_count() {
         let effect = old.effect(ordinal);
         if matches!(effect.op, Op::Jsr(_) | Op::Ret(_)) {
@@ -174,7 +175,7 @@ fn pair_effects(old: &Side, new: &Side, marks: &mut [Marks]) -> Result<(), Misma
         if ordinal == new.effect_count() || !same_effect(old, new, ordinal) {
             return Err(Mismatch::Instruction(effect.pc));
         }
-        if old_lines.of(old.effects[ordinal]) != new_lines.of(new.effects[ordinal]) {
+        if old_line(old.effects[ordinal]) != new_line(new.effects[ordinal]) {
             return Err(Mismatch::Line(effect.pc));
         }
         for target in old.code.targets(effect) {

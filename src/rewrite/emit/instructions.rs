@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::{Edits, Positions, pairs};
 use crate::classfile::{Code, Handler, Insn, InsnId, Kind, Op, Shuffle, Slot, Unencodable, opcode};
-use crate::flow::{BlockId, Cfg, VarId, stack_depths};
+use crate::flow::{BlockId, VarId};
 use crate::rewrite::passes::operands;
 use crate::rewrite::plan::{Home, Resident};
 use crate::rewrite::skip::Skip;
@@ -49,22 +49,45 @@ pub(super) fn emit(edits: &Edits) -> Result<(Code<'static>, Positions), Skip> {
         old.handlers.iter().map(relocate).collect(),
     );
     code.retarget(|target| positions.start(target));
-    let cfg = Cfg::new(&code)?;
-    // Unreachable code is verified too, and has no more on its stack than it had.
-    let depths = stack_depths(&code, &cfg)
-        .into_iter()
-        .map(|depth| depth.unwrap_or(old.max_stack));
-    code.max_stack = depths.max().unwrap_or(0);
+    code.max_stack = max_stack(edits, &code, &positions);
     let Edits { subject, plan, .. } = edits;
     if subject.reserved == subject.flow.parameter_slots
         && !plan.residents.is_empty()
-        && pairs::are_ever_parted(&code, &cfg)
+        && pairs::are_ever_parted(&code)?
     {
         return Err(Skip::Unusual(
             "Byte Buddy could not follow its operand stack",
         ));
     }
     Ok((code, positions))
+}
+
+/// A block starts with the stack that it had, and with the residents that arrive there.
+fn max_stack(edits: &Edits, code: &Code, positions: &Positions) -> u16 {
+    let Edits { subject, plan, .. } = edits;
+    let deepest = |block: BlockId| {
+        let block = subject.flow.cfg[block];
+        // Unreachable code is verified too, and has no more on its stack than it had.
+        let Some(depth) = subject.depths[block.start.index()] else {
+            return subject.flow.code.max_stack;
+        };
+        let residents = plan
+            .residents
+            .iter()
+            .filter(|resident| resident.arrives_at(block.start));
+        let mut depth = residents.fold(depth, |depth, resident| {
+            depth.saturating_add(resident.words)
+        });
+        let new = positions.range(&block.range());
+        code.insns[new.start.index()..new.end.index()]
+            .iter()
+            .fold(0, |most, insn| {
+                let before = depth;
+                depth = insn.depth_after(before);
+                most.max(before)
+            })
+    };
+    subject.flow.cfg.blocks().map(deepest).max().unwrap_or(0)
 }
 
 struct Emitter<'e> {

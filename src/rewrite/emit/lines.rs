@@ -11,7 +11,7 @@ pub(super) fn relocate(tables: &[Table], positions: &Positions) -> Vec<Line> {
         }
     }
     let original = Lines::new(entries);
-    let mut ahead = original.entries();
+    let (mut ahead, mut line_of) = (original.entries(), original.in_order());
     let mut lines = Vec::with_capacity(ahead.len());
     // An instruction with several entries can be on another line than the one after it.
     let mut unsettled = None;
@@ -19,7 +19,7 @@ pub(super) fn relocate(tables: &[Table], positions: &Positions) -> Vec<Line> {
         let reached = ahead.iter().take_while(|line| line.start <= origin).count();
         ahead = &ahead[reached..];
         if reached > 0 || unsettled.is_some_and(|entry| entry != origin) {
-            let number = original.of(origin);
+            let number = line_of(origin);
             if reached > 0 || number != lines.last().map(|line: &Line| line.number) {
                 lines.extend(number.map(|number| Line {
                     start: InsnId::new(index),

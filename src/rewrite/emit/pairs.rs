@@ -3,7 +3,7 @@
 //! It takes whatever a `dup2` copies for one two-word value, and refuses the class if a later
 //! `dup_x` puts something between those two words. The JVM has no such rule.
 
-use crate::classfile::{Code, InsnId, Op, Shuffle};
+use crate::classfile::{Code, InsnId, Malformed, Op, Shuffle};
 use crate::flow::{Cfg, Forward, solve};
 
 #[derive(Clone, Copy, Default)]
@@ -77,17 +77,17 @@ impl Forward for MaybePaired<'_> {
     }
 }
 
-pub(super) fn are_ever_parted(code: &Code, cfg: &Cfg) -> bool {
+pub(super) fn are_ever_parted(code: &Code) -> Result<bool, Malformed> {
     let mut parted = false;
     if code
         .insns
         .iter()
         .any(|insn| matches!(insertion(insn.op, 0), Some((_, 2))))
     {
-        solve(code, cfg, MaybePaired(code), Stack::default()).walk(|id, stack| {
+        solve(code, &Cfg::new(code)?, MaybePaired(code), Stack::default()).walk(|id, stack| {
             parted |= insertion(code[id].op, stack.depth)
                 .is_some_and(|(at, _)| stack.paired.unbounded_shr(at) & 1 == 1);
         });
     }
-    parted
+    Ok(parted)
 }

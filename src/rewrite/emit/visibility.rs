@@ -3,25 +3,24 @@
 
 use std::ops::Range;
 
-use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
 use super::{Edits, Positions};
 use crate::classfile::{InsnId, Kind, LocalVariable, Op, Slot};
-use crate::flow::{Forward, solve, unite};
+use crate::flow::{Bits, Forward, solve};
 use crate::rewrite::placements::Placement;
 
 /// A bit for each placement whose new slot may differ from its old one.
 struct MaybeStale<'e>(&'e Edits<'e>);
 
 impl Forward for MaybeStale<'_> {
-    type State = FixedBitSet;
+    type State = Bits;
 
-    fn join(&self, into: &mut FixedBitSet, from: &FixedBitSet) -> bool {
-        unite(into, from)
+    fn join(&self, into: &mut Bits, from: &Bits) -> bool {
+        into.unite(from)
     }
 
-    fn prepare(&self, stale: &mut FixedBitSet, id: InsnId) -> bool {
+    fn prepare(&self, stale: &mut Bits, id: InsnId) -> bool {
         let mut cleared = false;
         for slot in self.0.clears.before(id) {
             stale.extend(self.0.placements.in_new(slot.span(Kind::Reference)));
@@ -30,7 +29,7 @@ impl Forward for MaybeStale<'_> {
         cleared
     }
 
-    fn apply(&self, stale: &mut FixedBitSet, id: InsnId) -> bool {
+    fn apply(&self, stale: &mut Bits, id: InsnId) -> bool {
         let Edits {
             subject,
             placements,
@@ -74,8 +73,8 @@ impl<'e> Visibility<'e> {
             ..
         } = edits;
         let flow = subject.flow;
-        let mut previous = FixedBitSet::with_capacity(placements.all.len());
-        previous.insert_range(..);
+        let mut previous = Bits::with_capacity(placements.all.len());
+        previous.set_range(0..placements.all.len(), true);
         let mut on_entry = previous.clone();
         for (id, _) in flow
             .variables
@@ -90,10 +89,10 @@ impl<'e> Visibility<'e> {
         let mut since = vec![InsnId(0); placements.all.len()];
         let mut runs = Vec::with_capacity(2 * since.len());
         solve(&flow.code, &flow.cfg, MaybeStale(edits), on_entry).walk(|at, stale| {
-            if stale.as_slice() != previous.as_slice() {
-                previous.symmetric_difference_with(stale);
+            if *stale != previous {
+                previous.combine(stale, |before, now| before ^ now);
                 for placement in previous.ones() {
-                    if stale[placement] {
+                    if stale.contains(placement) {
                         runs.push((since[placement]..at, placements.all[placement]));
                     }
                     since[placement] = at;
@@ -102,8 +101,8 @@ impl<'e> Visibility<'e> {
             }
         });
         runs.extend(
-            previous
-                .zeroes()
+            (0..since.len())
+                .filter(|&placement| !previous.contains(placement))
                 .map(|placement| (since[placement]..flow.code.end(), placements.all[placement])),
         );
         for (range, _) in &mut runs {

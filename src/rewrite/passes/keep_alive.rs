@@ -5,7 +5,7 @@
 
 use petgraph::unionfind::UnionFind;
 
-use crate::classfile::InsnId;
+use crate::classfile::{InsnId, Slot};
 use crate::flow::VarId;
 use crate::retention::Hold;
 use crate::rewrite::extent::Extent;
@@ -26,29 +26,18 @@ pub fn run(subject: &Subject, plan: &mut Plan) -> bool {
         return false;
     }
 
-    let horizon = horizon(subject);
-    let mut rooted = vec![Extent::default(); variables.count()];
-    let mut outlives_uses = vec![false; variables.count()];
     let mut met = UnionFind::new(variables.count());
-    subject.flow.roots().walk(|at, roots| {
-        let may_collect = subject.flow.may_collect(at, subject.pool);
-        for slot in slots
-            .iter()
-            .filter(|&&slot| at < horizon && roots.is_root(slot))
-        {
-            let mut first = None;
-            for id in roots.held_in(*slot) {
-                rooted[id.index()].push(at..at.next());
-                outlives_uses[id.index()] |= may_collect && !variables[id].is_live(at);
-                met.union(*first.get_or_insert(id.index()), id.index());
-            }
-        }
-    });
+    let rooted = find_roots(subject, &slots, &mut met);
+    let outlives_uses = |id: VarId| {
+        let is_dead_at_collection =
+            |at| subject.flow.may_collect(at, subject.pool) && !variables[id].is_live(at);
+        rooted[id.index()].insns().rev().any(is_dead_at_collection)
+    };
 
     let mut must_stay = vec![false; variables.count()];
     for (id, _) in variables
         .iter()
-        .filter(|&(id, _)| outlives_uses[id.index()] && is_kept(id))
+        .filter(|&(id, _)| is_kept(id) && outlives_uses(id))
     {
         must_stay[met.find_mut(id.index())] = true;
     }
@@ -65,6 +54,26 @@ pub fn run(subject: &Subject, plan: &mut Plan) -> bool {
         }
     }
     must_stay.contains(&true)
+}
+
+/// By variable: where it is a root in one of `slots`. Joins the variables that share a root.
+fn find_roots(subject: &Subject, slots: &[Slot], met: &mut UnionFind<usize>) -> Vec<Extent> {
+    let (flow, horizon) = (subject.flow, horizon(subject));
+    let mut rooted = vec![Extent::default(); flow.variables.count()];
+    flow.roots().walk_stretches(|stretch, roots| {
+        let stretch = stretch.start..stretch.end.min(horizon);
+        for &slot in slots
+            .iter()
+            .filter(|&&slot| !stretch.is_empty() && roots.is_root(slot))
+        {
+            let mut first = None;
+            for id in roots.held_in(slot) {
+                rooted[id.index()].push(stretch.clone());
+                met.union(*first.get_or_insert(id.index()), id.index());
+            }
+        }
+    });
+    rooted
 }
 
 /// A copy of a parameter whose slot nothing ever writes adds nothing to the value's life.
