@@ -7,7 +7,6 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 
-use super::inputs::CLASSES_PER_TASK;
 use super::rewrite::{ClassEdit, Pass};
 use super::tree::Archive;
 use super::zip::{Edit, Splicer};
@@ -65,22 +64,11 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
         batch: Vec<(usize, Member)>,
         report: &mut Rewritten<T>,
     ) -> io::Result<Vec<(usize, Edit)>> {
-        // A nested archive is a task of its own.
-        let classes = batch
-            .iter()
-            .filter(|(_, member)| matches!(member, Member::Class(_)))
-            .count();
-        let per_task = if classes == batch.len() {
-            CLASSES_PER_TASK
-        } else {
-            1
-        };
+        // One member may cost as much as all the others together, so each is a task.
         let outcomes: Vec<_> = batch
             .into_par_iter()
-            .with_max_len(per_task)
-            .map_init(Buffers::default, |buffers, (index, member)| {
-                (index, self.edit_member(archive, index, member, buffers))
-            })
+            .with_max_len(1)
+            .map(|(index, member)| (index, self.edit_member(archive, index, member)))
             .collect();
         let mut edits = Vec::new();
         for (index, outcome) in outcomes {
@@ -96,7 +84,6 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
         archive: &Archive,
         index: usize,
         member: Member,
-        buffers: &mut Buffers,
     ) -> io::Result<(Option<Edit>, Rewritten<T>)> {
         let (content, report) = match member {
             Member::Given(edit) => {
@@ -108,7 +95,7 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
                     },
                 ));
             }
-            Member::Class(id) => self.edit_class(id, buffers),
+            Member::Class(id) => self.edit_class(id),
             Member::Archive(nested, first_class) => match self.seal(nested) {
                 Some(seal) => (None, Rewritten::sealed(nested.location.clone(), seal)),
                 None => {
@@ -120,7 +107,9 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
         };
         let entry = &archive.zip.entries()[index];
         Ok((
-            content.map(|content| Edit::Replace(buffers.pack(entry, content))),
+            content.map(|content| {
+                Edit::Replace(Buffers::with(|buffers| buffers.pack(entry, content)))
+            }),
             report,
         ))
     }

@@ -182,7 +182,7 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
             Content::Alias(_) | Content::Other => Ok(Rewritten::default()),
             Content::Class | Content::Archive(_) if lies_outside => sealed(Seal::Link),
             Content::Class => {
-                let (content, report) = self.edit_class(file.first_class, &mut Buffers::default());
+                let (content, report) = self.edit_class(file.first_class);
                 out.write_all(&content.unwrap_or_default())?;
                 Ok(report)
             }
@@ -203,17 +203,13 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
     }
 
     /// Gives the class's new bytes only if they are to be written.
-    pub fn edit_class(
-        &self,
-        id: ClassId,
-        buffers: &mut Buffers,
-    ) -> (Option<Vec<u8>>, Rewritten<T>) {
+    pub fn edit_class(&self, id: ClassId) -> (Option<Vec<u8>>, Rewritten<T>) {
         let mut report = Rewritten::default();
         if let Some(result) = self.edit.foregone(id) {
             report.results = vec![(id, result)];
             return (None, report);
         }
-        match self.inputs.read(id, buffers) {
+        Buffers::with(|buffers| match self.inputs.read(id, buffers) {
             Ok(original) => {
                 let (content, result) = self.edit.edit(id, original);
                 let content = content.filter(|content| content != original);
@@ -225,7 +221,7 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
                 report.problems.push(problem);
                 (None, report)
             }
-        }
+        })
     }
 }
 

@@ -101,10 +101,11 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli, console: &Console) -> Outcome {
-    if let Some(jobs) = cli.jobs {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.into());
-        pool.build_global()?;
-    }
+    // As one of the workers, this thread need not sleep and be woken for each parallel step.
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(cli.jobs.unwrap_or(0).into())
+        .use_current_thread()
+        .build_global()?;
     match cli.command {
         Command::Lint(args) => lint::run(args, console),
         Command::Rewrite(args) => rewrite::run(args, console),

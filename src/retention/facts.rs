@@ -7,7 +7,7 @@ use super::classes::NodeId;
 use super::flags::Traits;
 use super::hierarchy::TypeTraits;
 use super::keys::TypeKey;
-use super::link::{Choice, Linker, Target, initial_summary};
+use super::link::{Choice, Linker, Target};
 use super::summaries::{Summaries, SummaryId};
 use super::summary::Summary;
 use super::symbols::{Symbol, SymbolId};
@@ -35,16 +35,14 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub fn new(linker: &Linker, types: TypeTraits, threshold: u64) -> Self {
-        let mut summaries = Summaries::default();
+    /// `summaries` has a node for each member.
+    pub fn new(
+        linker: &Linker,
+        types: TypeTraits,
+        mut summaries: Summaries,
+        threshold: u64,
+    ) -> Self {
         let blank = summaries.intern(Summary::default());
-        for outline in linker.classes.outlines.iter().flatten() {
-            for member in &outline.members {
-                let initial = initial_summary(member, outline)
-                    .map_or(blank, |summary| summaries.intern(summary));
-                summaries.add_node(initial);
-            }
-        }
         let unknown = Callee {
             node: NodeId(summaries.node_count() as u32),
             result: TypeKey::REFERENCE,

@@ -19,12 +19,13 @@ use super::facts::Facts;
 use super::flags::{Operands, Traits};
 use super::heap::{Callers, Given, Heap, Lesson, Prospects, Workspace};
 use super::outline::{Body, Stage};
+use super::size::Amount;
 use super::sketch::{Action, Step};
 use super::summaries::Lookup;
 
 /// Real recursion settles in a few rounds. The limit guarantees an end.
 pub const MAX_EVALUATIONS: u8 = 12;
-/// Fewer nodes than this are not worth waking another thread for.
+/// Enough for the processor to fetch many at once.
 pub const NODES_PER_TASK: usize = 32;
 /// Bounds the memory of the outcomes that wait to be applied.
 const NODES_PER_BATCH: usize = 1 << 14;
@@ -47,7 +48,8 @@ struct Outcome {
     /// None if nothing depends on it.
     summary: Option<Lookup>,
     prospects: Prospects,
-    lessons: Vec<Lesson>,
+    /// What it puts into fields.
+    fields: Vec<(NodeId, Traits, Option<Amount>)>,
 }
 
 struct Solver<'a> {
@@ -58,7 +60,8 @@ struct Solver<'a> {
     /// How many instructions store to each field, up to two.
     writes: Vec<AtomicU8>,
     prospects: Vec<Prospects>,
-    kept: Vec<Operands>,
+    /// The bits of [`Solution::kept`]. No summary depends on them, so any thread may add some.
+    kept: Vec<AtomicU8>,
     evaluations: Vec<u8>,
     is_waiting: Vec<bool>,
     waiting: BTreeMap<Turn, Vec<NodeId>>,
@@ -98,7 +101,7 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
         order,
         writes,
         prospects: vec![Prospects::default(); count],
-        kept: vec![Operands::NONE; count],
+        kept: zeroes(count),
         evaluations: vec![0; count],
         is_waiting: vec![false; count],
         waiting: BTreeMap::new(),
@@ -124,10 +127,14 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
     }
     let Solver {
         mut prospects,
-        mut kept,
+        kept,
         order,
         ..
     } = solver;
+    let mut kept: Vec<_> = kept
+        .into_iter()
+        .map(|bits| Operands(bits.into_inner()))
+        .collect();
     for choice in (classes.member_count()..count).map(|index| NodeId(index as u32)) {
         let operands = kept[choice.index()];
         facts
@@ -143,10 +150,12 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
     }
 }
 
+fn zeroes(count: usize) -> Vec<AtomicU8> {
+    (0..count).map(|_| AtomicU8::new(0)).collect()
+}
+
 fn count_writes(classes: &Classes, facts: &Facts) -> Vec<AtomicU8> {
-    let writes: Vec<_> = (0..classes.member_count())
-        .map(|_| AtomicU8::new(0))
-        .collect();
+    let writes = zeroes(classes.member_count());
     classes.par_members().with_min_len(2048).for_each(|member| {
         for step in classes
             .sketch(member)
@@ -199,7 +208,12 @@ impl Solver<'_> {
                 .map(|&node| self.evaluate(node))
                 .collect::<Vec<_>>()
         };
-        let outcomes: Vec<_> = nodes.par_chunks(NODES_PER_TASK).map(evaluate).collect();
+        // The deepest levels have few methods, but large ones.
+        let per_task = nodes
+            .len()
+            .div_ceil(4 * rayon::current_num_threads())
+            .clamp(2, NODES_PER_TASK);
+        let outcomes: Vec<_> = nodes.par_chunks(per_task).map(evaluate).collect();
         for node in nodes {
             self.is_waiting[node.index()] = false;
             self.evaluations[node.index()] += 1;
@@ -209,10 +223,7 @@ impl Solver<'_> {
             if let Some(summary) = outcome.summary {
                 self.update(node, summary);
             }
-            outcome
-                .lessons
-                .into_iter()
-                .for_each(|lesson| self.learn(lesson));
+            outcome.fields.into_iter().for_each(|news| self.learn(news));
         }
     }
 
@@ -249,7 +260,7 @@ impl Solver<'_> {
                 let mut heap =
                     Heap::evaluate(self.classes.sketch(node), facts, Callers::Any, space);
                 outcome.prospects = heap.prospects();
-                heap.teach(|lesson| outcome.lessons.push(lesson));
+                heap.teach(|lesson| outcome.fields.extend(self.note(lesson)));
                 (!self.users.of(node.index()).is_empty()).then(|| heap.summarise())
             }),
         };
@@ -262,13 +273,23 @@ impl Solver<'_> {
         outcome
     }
 
-    fn learn(&mut self, lesson: Lesson) {
-        let (field, traits, number) = match lesson {
-            Lesson::MustKeep(callee, operands) => return self.kept[callee.index()] |= operands,
-            Lesson::FieldHolds(field, traits) => (field, traits, None),
-            Lesson::FieldIs(field, _) if self.writes[field.index()].load(Relaxed) != 1 => return,
-            Lesson::FieldIs(field, number) => (field, Traits::empty(), Some(number)),
-        };
+    /// Gives back what is news about a field, which has to wait for the end of the batch.
+    fn note(&self, lesson: Lesson) -> Option<(NodeId, Traits, Option<Amount>)> {
+        match lesson {
+            Lesson::MustKeep(callee, operands) => {
+                self.kept[callee.index()].fetch_or(operands.0, Relaxed);
+                None
+            }
+            Lesson::FieldHolds(field, traits) => {
+                (!self.facts.summaries[field].result.contains(traits))
+                    .then_some((field, traits, None))
+            }
+            Lesson::FieldIs(field, number) => (self.writes[field.index()].load(Relaxed) == 1)
+                .then_some((field, Traits::empty(), Some(number))),
+        }
+    }
+
+    fn learn(&mut self, (field, traits, number): (NodeId, Traits, Option<Amount>)) {
         let mut summary = self.facts.summaries[field].clone();
         summary.result |= traits;
         if let Some(number) = number {
@@ -279,7 +300,10 @@ impl Solver<'_> {
 
     fn update(&mut self, node: NodeId, summary: Lookup) {
         let summary = self.facts.summaries.store(summary);
-        if self.facts.summaries.set(node, summary) {
+        // Off a cycle, a node's first turn comes before that of any user.
+        let is_awaited =
+            self.evaluations[node.index()] == 1 && self.order.cycles[node.index()].is_none();
+        if self.facts.summaries.set(node, summary) && !is_awaited {
             self.wake_users(node);
         }
     }

@@ -254,8 +254,21 @@ impl Linker<'_> {
     }
 }
 
-/// What is known of a member without a look at any code, if anything.
-pub fn initial_summary(member: &MemberOutline, class: &Outline) -> Option<Summary> {
+/// What is known of each member without a look at any code.
+pub fn initial_summaries(classes: &Classes) -> Summaries {
+    let mut summaries = Summaries::default();
+    let blank = summaries.intern(Summary::default());
+    for class in classes.outlines.iter().flatten() {
+        for member in &class.members {
+            let initial =
+                initial_summary(member, class).map_or(blank, |summary| summaries.intern(summary));
+            summaries.add_node(initial);
+        }
+    }
+    summaries
+}
+
+fn initial_summary(member: &MemberOutline, class: &Outline) -> Option<Summary> {
     Some(match member.body {
         Body::Sketched | Body::Field | Body::Abstract => return None,
         Body::Flag => Summary {

@@ -11,7 +11,7 @@ use super::fixpoint::{self, Solution};
 use super::hierarchy::Hierarchy;
 use super::keys::ClassKey;
 use super::library::Library;
-use super::link::Linker;
+use super::link::{Linker, initial_summaries};
 use super::outline::{Body, Outline, Outliner};
 use super::symbols::{Interner, Symbols};
 use crate::archive::{Buffers, ClassId, Inputs, Location, Problem};
@@ -63,6 +63,11 @@ struct Reader<'a> {
 impl Program {
     /// Summarises the methods of the inputs and of the configuration's classpath.
     pub fn build(inputs: &Inputs, config: &Config) -> Self {
+        // From outside the pool, each of the many short parallel steps would wait for a wake-up.
+        rayon::scope(|_| Self::build_in_pool(inputs, config))
+    }
+
+    fn build_in_pool(inputs: &Inputs, config: &Config) -> Self {
         let library = Library::new(&config.tables);
         let classpath = Inputs::open(&config.classpath);
 
@@ -89,16 +94,22 @@ impl Program {
         drop(reader.progress);
 
         let (symbols, described) = reader.interner.finish();
-        let hierarchy = Hierarchy::new(&outlines, &library);
-        let types = hierarchy.traits(&outlines, &library);
         let classes = Classes::new(outlines);
+        let ((hierarchy, types), summaries) = rayon::join(
+            || {
+                let hierarchy = Hierarchy::new(&classes.outlines, &library);
+                let types = hierarchy.traits(&classes.outlines, &library);
+                (hierarchy, types)
+            },
+            || initial_summaries(&classes),
+        );
         let linker = Linker {
             classes: &classes,
             hierarchy: &hierarchy,
             library: &library,
             symbols: &described,
         };
-        let mut facts = Facts::new(&linker, types, config.threshold);
+        let mut facts = Facts::new(&linker, types, summaries, config.threshold);
         drop(described);
         let solution = fixpoint::solve(&classes, &mut facts);
         let faults = faults.into_iter().map(|(_, fault)| fault).collect();

@@ -1,5 +1,6 @@
 //! Inflating and deflating whole entries, with state that one thread reuses.
 
+use std::cell::Cell;
 use std::io::{self, Read};
 
 use libdeflater::{CompressionLvl, Compressor, Decompressor};
@@ -7,7 +8,7 @@ use rawzip::CompressionMethod;
 
 use super::Entry;
 
-/// Scratch space for reading classes. Keep one per thread.
+/// Scratch space for reading and writing entries.
 #[derive(Default)]
 pub struct Buffers {
     content: Vec<u8>,
@@ -22,7 +23,19 @@ pub struct Packed {
     pub(super) crc: u32,
 }
 
+thread_local! {
+    static SPARE: Cell<Buffers> = Cell::default();
+}
+
 impl Buffers {
+    /// Lends this thread's buffers, or new ones while those are out.
+    pub fn with<T>(work: impl FnOnce(&mut Self) -> T) -> T {
+        let mut buffers = SPARE.take();
+        let result = work(&mut buffers);
+        SPARE.set(buffers);
+        result
+    }
+
     pub(in crate::archive) fn fill(
         &mut self,
         mut source: impl Read,
