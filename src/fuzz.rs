@@ -4,7 +4,7 @@ use std::fs;
 
 use tempfile::{NamedTempFile, TempDir};
 
-use crate::archive::{Buffers, ClassEdit, ClassId, Destination, Inputs, Signatures};
+use crate::archive::{ClassEdit, ClassId, Destination, Inputs, Signatures};
 use crate::classfile::ClassFile;
 use crate::flow::Flow;
 use crate::rewrite::rewrite;
@@ -64,7 +64,7 @@ pub fn archive(bytes: &[u8]) {
     assert_eq!(outputs.len(), inputs.len());
     for (id, longer) in rewritten.results {
         assert_eq!(outputs.entry_name(id), inputs.entry_name(id));
-        assert_eq!(outputs.read(id, &mut Buffers::default()), Ok(&longer[..]));
+        assert_eq!(outputs.read(id), Ok(longer.into()));
     }
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use crate::archive::{self, Buffers, Inputs};
+use crate::archive::{self, Inputs};
 use crate::classfile::{Malformed, NEWEST_VERSION};
 use crate::config::Config;
 use crate::retention::{Fault, FaultCause, Program};
@@ -134,8 +134,12 @@ impl Intake {
 
     /// The bytes of the first input with this internal name.
     pub fn class_bytes(&self, name: &[u8]) -> Option<Vec<u8>> {
-        let (id, buffers) = (self.program.find(name)?, &mut Buffers::default());
-        self.inputs.read(id, buffers).ok().map(<[u8]>::to_vec)
+        Some(
+            self.inputs
+                .read(self.program.find(name)?)
+                .ok()?
+                .into_owned(),
+        )
     }
 }
 

@@ -1,5 +1,6 @@
 //! Keeps the first classes that are read, so that a second pass over a small input inflates nothing.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -31,12 +32,15 @@ impl Cache {
         self.classes.get(id.index())?.get().map(AsRef::as_ref)
     }
 
-    pub fn offer(&self, id: ClassId, bytes: &[u8]) {
-        if let Some(place) = self.classes.get(id.index())
-            && self.offered.load(Relaxed) < CAPACITY
-            && self.offered.fetch_add(bytes.len(), Relaxed) + bytes.len() <= CAPACITY
-        {
-            place.get_or_init(|| bytes.into());
+    /// Gives the bytes back, from the cache if it takes them.
+    pub fn offer<'a>(&'a self, id: ClassId, bytes: Cow<'a, [u8]>) -> Cow<'a, [u8]> {
+        match (self.classes.get(id.index()), bytes) {
+            (Some(place), Cow::Owned(bytes))
+                if self.offered.fetch_add(bytes.len(), Relaxed) + bytes.len() <= CAPACITY =>
+            {
+                Cow::Borrowed(place.get_or_init(|| bytes.into()))
+            }
+            (_, bytes) => bytes,
         }
     }
 }

@@ -14,7 +14,7 @@ use super::kind::Kind;
 use super::limits::{self, Allowance};
 use super::tree::Archive;
 use super::walk::{Found, Root, kind_of};
-use super::{Buffers, Cause, Location, Problem};
+use super::{Cause, Location, Problem};
 
 const CLASS_MAGIC: [u8; 4] = [0xCA, 0xFE, 0xBA, 0xBE];
 /// Classes differ much in cost, so threads take only a few at a time.
@@ -187,16 +187,17 @@ impl Inputs {
     }
 
     /// The bytes of a class, inflated and checked.
-    pub fn read<'a>(&'a self, id: ClassId, buffers: &'a mut Buffers) -> Result<&'a [u8], Problem> {
+    pub fn read(&self, id: ClassId) -> Result<Cow<'_, [u8]>, Problem> {
         if let Some(bytes) = self.cache.get(id) {
-            return Ok(bytes);
+            return Ok(bytes.into());
         }
         let bytes = match self.holder(id) {
-            (Holder::Archive(archive), nth) => archive.read(archive.classes[nth], buffers),
-            (&Holder::File(index), _) => read_file(&self.files[index].found.path, buffers)
-                .map_err(|cause| self.location(id).problem(cause)),
+            (Holder::Archive(archive), nth) => archive.read(archive.classes[nth])?,
+            (&Holder::File(index), _) => read_file(&self.files[index].found.path)
+                .map_err(|cause| self.location(id).problem(cause))?
+                .into(),
         };
-        bytes.inspect(|bytes| self.cache.offer(id, bytes))
+        Ok(self.cache.offer(id, bytes))
     }
 
     pub fn location(&self, id: ClassId) -> Location {
@@ -237,11 +238,7 @@ fn open_all(files: &[Found]) -> Vec<Result<Content, Cause>> {
         Some(original) if original != index => Ok(Content::Alias(original)),
         Some(_) => open_file(&files[index], &memory),
     };
-    match originals.as_slice() {
-        // One class file is done sooner than a thread pool starts.
-        [only] => vec![open((0, only))],
-        all => all.par_iter().enumerate().map(open).collect(),
-    }
+    originals.par_iter().enumerate().map(open).collect()
 }
 
 fn open_file(found: &Found, memory: &Allowance) -> Result<Content, Cause> {
@@ -260,9 +257,11 @@ fn open_file(found: &Found, memory: &Allowance) -> Result<Content, Cause> {
     )?)))
 }
 
-fn read_file<'a>(path: &Path, buffers: &'a mut Buffers) -> Result<&'a [u8], Cause> {
-    let file = File::open(path)?;
+fn read_file(path: &Path) -> Result<Vec<u8>, Cause> {
+    let mut file = File::open(path)?;
     let size = file.metadata()?.len();
     limits::check_size(size, limits::ENTRY_SIZE)?;
-    Ok(buffers.fill(file, size as usize)?)
+    let mut bytes = vec![0; size as usize];
+    file.read_exact(&mut bytes)?;
+    Ok(bytes)
 }

@@ -28,4 +28,3 @@ pub use outcome::{Rewritten, Seal};
 pub use problem::{Cause, Location, Problem};
 pub use resources::Resources;
 pub use rewrite::{ClassEdit, Signatures};
-pub use zip::Buffers;

@@ -9,11 +9,11 @@ use std::path::Path;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::Location;
 use super::kind::{Kind, file_name, has_extension};
 use super::tree::Archive;
 use super::walk::kind_of;
 use super::zip::Zip;
-use super::{Buffers, Location};
 use crate::classfile::{ClassFile, Module};
 
 /// For each hashed module's name, where its hash is recorded.
@@ -82,7 +82,7 @@ fn describe<T>(zip: &Zip, view: impl FnOnce(Module) -> T) -> Option<T> {
         .iter()
         .filter(|entry| file_name(zip.name(entry)) == b"module-info.class");
     let entry = descriptors.min_by_key(|entry| zip.name(entry).len())?;
-    let mut buffers = Buffers::default();
-    let class = ClassFile::parse(zip.read(entry, &mut buffers).ok()?).ok()?;
+    let bytes = zip.read(entry).ok()?;
+    let class = ClassFile::parse(&bytes).ok()?;
     class.module().ok().map(view)
 }

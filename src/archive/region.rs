@@ -3,6 +3,7 @@
 //! Mapped pages count as the process's memory once touched. So reads are tallied, and all mapped
 //! pages are handed back every so often. They stay in the page cache and return when next read.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io;
 use std::ops::Range;
@@ -17,6 +18,11 @@ const FAULT_AROUND: usize = 64 << 10;
 
 static MAPS: Mutex<Vec<Weak<Mmap>>> = Mutex::new(Vec::new());
 static TOUCHED: AtomicUsize = AtomicUsize::new(0);
+
+thread_local! {
+/// The address of this thread's latest read.
+ static LAST_READ: Cell<usize> = const { Cell::new(0) };
+}
 
 #[derive(Clone)]
 enum Backing {
@@ -70,8 +76,13 @@ impl Region {
     }
 
     pub fn read(&self, range: Range<usize>) -> &[u8] {
-        self.tally(range.len());
-        &self.bytes()[range]
+        let bytes = &self.bytes()[range];
+        let is_far = LAST_READ
+            .replace(bytes.as_ptr().addr())
+            .abs_diff(bytes.as_ptr().addr())
+            > FAULT_AROUND;
+        self.tally(bytes.len() + if is_far { FAULT_AROUND } else { 0 });
+        bytes
     }
 
     /// Reads a range of any length without ever holding much of it.

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use super::rewrite::{ClassEdit, Pass};
 use super::tree::Archive;
-use super::zip::{Edit, Splicer};
-use super::{Buffers, ClassId, Rewritten};
+use super::zip::{Edit, Packed, Splicer};
+use super::{ClassId, Rewritten};
 
 /// The inflated size of one batch, for each thread.
 const BATCH_BYTES: u64 = 8 << 20;
@@ -107,9 +107,7 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
         };
         let entry = &archive.zip.entries()[index];
         Ok((
-            content.map(|content| {
-                Edit::Replace(Buffers::with(|buffers| buffers.pack(entry, content)))
-            }),
+            content.map(|content| Edit::Replace(Packed::new(entry, content))),
             report,
         ))
     }

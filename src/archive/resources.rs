@@ -6,7 +6,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::zip::Zip;
-use super::{Buffers, Cause, Location, Problem};
+use super::{Cause, Location, Problem};
 
 pub struct Resources {
     location: Location,
@@ -45,10 +45,7 @@ impl Resources {
         let Some(&index) = self.indexes.get(name.as_bytes()) else {
             return Ok(None);
         };
-        match self
-            .zip
-            .read(&self.zip.entries()[index], &mut Buffers::default())
-        {
+        match self.zip.read(&self.zip.entries()[index]) {
             Ok(content) => Ok(Some(content.to_vec())),
             Err(cause) => Err(self.location.entry(name.as_bytes()).problem(cause)),
         }

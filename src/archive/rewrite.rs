@@ -11,9 +11,7 @@ use super::modules::Hashes;
 use super::output::{Output, Target};
 use super::tree::Archive;
 use super::walk::Root;
-use super::{
-    Buffers, Cause, ClassId, Destination, Inputs, Location, Problem, Rewritten, Seal, signature,
-};
+use super::{Cause, ClassId, Destination, Inputs, Location, Problem, Rewritten, Seal, signature};
 
 /// What a rewrite does to each class.
 pub trait ClassEdit<T>: Sync {
@@ -123,15 +121,11 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
             .partition(|file| matches!(file.content, Content::Alias(_)));
         let mut report = Rewritten::default();
         for files in [files, aliases] {
-            let parts: Result<Vec<_>, _> = match files.as_slice() {
-                [] => continue,
-                [only] => self.file(only).map(|part| vec![part]),
-                all => all
-                    .par_iter()
-                    .with_max_len(1)
-                    .map(|file| self.file(file))
-                    .collect(),
-            };
+            let parts: Result<Vec<_>, _> = files
+                .par_iter()
+                .with_max_len(1)
+                .map(|file| self.file(file))
+                .collect();
             parts?.into_iter().for_each(|part| report.absorb(part));
         }
         report.results.sort_by_key(|&(id, _)| id);
@@ -209,10 +203,10 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
             report.results = vec![(id, result)];
             return (None, report);
         }
-        Buffers::with(|buffers| match self.inputs.read(id, buffers) {
+        match self.inputs.read(id) {
             Ok(original) => {
-                let (content, result) = self.edit.edit(id, original);
-                let content = content.filter(|content| content != original);
+                let (content, result) = self.edit.edit(id, &original);
+                let content = content.filter(|content| **content != *original);
                 report.results = vec![(id, result)];
                 report.changed = content.is_some();
                 (content.filter(|_| self.writes), report)
@@ -221,7 +215,7 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
                 report.problems.push(problem);
                 (None, report)
             }
-        })
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Problem;
 use super::kind::has_extension;
 use super::tree::Archive;
-use super::zip::{Buffers, Edit};
+use super::zip::{Edit, Packed};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Part {
@@ -43,16 +43,15 @@ pub fn is_signed(archive: &Archive) -> bool {
 
 /// The edits that leave the jar unsigned, by entry index.
 pub fn strip(archive: &Archive) -> Result<Vec<(usize, Edit)>, Problem> {
-    let mut buffers = Buffers::default();
     let edit = |(index, part)| {
-        let content = archive.read(index, &mut buffers)?;
+        let content = archive.read(index)?;
         if part != Part::Manifest {
             return Ok((index, Edit::Remove));
         }
-        let manifest = without_digests(content);
+        let manifest = without_digests(&content);
         Ok((
             index,
-            Edit::Replace(buffers.pack(&archive.zip.entries()[index], manifest)),
+            Edit::Replace(Packed::new(&archive.zip.entries()[index], manifest)),
         ))
     };
     parts(archive).map(edit).collect()

@@ -1,5 +1,6 @@
 //! An archive with the classes and the archives within it.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use rayon::prelude::*;
 use super::kind::{Kind, has_extension};
 use super::limits::{self, Allowance, Budget};
 use super::region::Region;
-use super::zip::{Buffers, Entry, Zip};
+use super::zip::{Entry, Zip};
 use super::{Cause, Location, Problem};
 
 /// Its classes are numbered in order: its own first, then those of each nested archive.
@@ -115,8 +116,8 @@ impl Archive {
         self.location.entry(self.name(index))
     }
 
-    pub fn read<'a>(&'a self, index: usize, buffers: &'a mut Buffers) -> Result<&'a [u8], Problem> {
-        let content = self.zip.read(&self.zip.entries()[index], buffers);
+    pub fn read(&self, index: usize) -> Result<Cow<'_, [u8]>, Problem> {
+        let content = self.zip.read(&self.zip.entries()[index]);
         content.map_err(|cause| self.locate(index).problem(cause))
     }
 }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Entry, Options, RecursiveMethod, Timeline};
-use crate::archive::{Buffers, ClassId};
+use crate::archive::ClassId;
 use crate::classfile::{ClassFile, Member, dotted, text};
 use crate::config::Config;
 use crate::finding::Finding;
@@ -42,17 +42,13 @@ pub(super) fn survey(
     let pass = config
         .progress
         .pass("Measuring frames", intake.inputs.len());
-    let survey = |buffers: &mut Buffers, id| {
+    let survey = |id| {
         pass.tick();
-        let class = ClassFile::parse(intake.inputs.read(id, buffers).ok()?).ok()?;
+        let bytes = intake.inputs.read(id).ok()?;
+        let class = ClassFile::parse(&bytes).ok()?;
         Some(survey_class(intake, config, options, id, &class, &wanted))
     };
-    let classes: Vec<_> = intake
-        .inputs
-        .par_ids()
-        .map_init(Buffers::default, survey)
-        .flatten_iter()
-        .collect();
+    let classes: Vec<_> = intake.inputs.par_ids().filter_map(survey).collect();
 
     let totals = classes.iter().map(|class| class.totals).sum();
     let mut recursion = Vec::new();

@@ -11,7 +11,7 @@ use cafebabe::constant_pool::{LiteralConstant, Loadable};
 use rayon::prelude::*;
 
 use super::*;
-use crate::archive::{Buffers, Inputs};
+use crate::archive::Inputs;
 
 /// Runs `check` on each class, and returns for how many it could be made.
 fn count_classes(check: impl Fn(&ClassFile) -> bool + Sync) -> usize {
@@ -22,9 +22,9 @@ fn count_classes(check: impl Fn(&ClassFile) -> bool + Sync) -> usize {
     let path = env::var_os("SLOTWISE_CLASSES").map_or(fetched.join("jdk/jmods"), PathBuf::from);
     let inputs = Inputs::open(&[path]);
     assert_eq!(inputs.problems(), [], "tests/setup fetches the JDK");
-    let checked = inputs.par_ids().map_init(Buffers::default, |buffers, id| {
-        check(&ClassFile::parse(inputs.read(id, buffers).unwrap()).unwrap())
-    });
+    let checked = inputs
+        .par_ids()
+        .map(|id| check(&ClassFile::parse(&inputs.read(id).unwrap()).unwrap()));
     checked.filter(|&checked| checked).count()
 }
 

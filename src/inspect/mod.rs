@@ -14,7 +14,7 @@ pub use select::Selector;
 
 use rayon::prelude::*;
 
-use crate::archive::{Buffers, ClassId, Inputs};
+use crate::archive::{ClassId, Inputs};
 use crate::classfile::{ClassFile, Malformed, Member};
 use crate::config::Config;
 use crate::flow::Flow;
@@ -32,20 +32,13 @@ pub struct Inspector<'a> {
 impl Inspector<'_> {
     /// The frames of these classes' methods, the most wasteful first.
     pub fn rank(&self, classes: &[ClassId]) -> (Ranking, Vec<Problem>) {
-        let frames = |buffers: &mut Buffers, &id: &ClassId| {
-            self.with_class(id, buffers, |class, _| {
+        let frames = |&id: &ClassId| {
+            self.with_class(id, |class, _| {
                 MethodFrame::of_class(class, self.reuse_params)
             })
         };
         let (mut methods, mut problems) = (Vec::new(), Vec::new());
-        let results: Vec<_> = match classes {
-            // One class is done sooner than a thread pool starts.
-            [only] => vec![frames(&mut Buffers::default(), only)],
-            _ => classes
-                .par_iter()
-                .map_init(Buffers::default, frames)
-                .collect(),
-        };
+        let results: Vec<_> = classes.par_iter().map(frames).collect();
         for result in results {
             match result {
                 Ok(frames) => methods.extend(frames),
@@ -61,7 +54,7 @@ impl Inspector<'_> {
         id: ClassId,
         wanted: impl Fn(&Member) -> bool,
     ) -> Result<Vec<MethodView>, Problem> {
-        self.with_class(id, &mut Buffers::default(), |class, input| {
+        self.with_class(id, |class, input| {
             let view = |method| {
                 let flow = Flow::new(class, method)?;
                 MethodView::new(class, method, flow.as_ref(), self.reuse_params, input())
@@ -78,16 +71,13 @@ impl Inspector<'_> {
     fn with_class<T>(
         &self,
         id: ClassId,
-        buffers: &mut Buffers,
+
         look: impl FnOnce(&ClassFile, &dyn Fn() -> String) -> Result<T, Malformed>,
     ) -> Result<T, Problem> {
-        let bytes = self
-            .inputs
-            .read(id, buffers)
-            .map_err(|it| Problem::from(&it))?;
+        let bytes = self.inputs.read(id).map_err(|it| Problem::from(&it))?;
         let input = || self.inputs.location(id).to_string();
         let run = || {
-            let class = ClassFile::parse(bytes)?;
+            let class = ClassFile::parse(&bytes)?;
             let rewrite = |(intake, config)| rewrite_class(&class, intake, config);
             match self
                 .rewrite

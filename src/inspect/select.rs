@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::archive::{Buffers, ClassId, Inputs};
+use crate::archive::{ClassId, Inputs};
 use crate::classfile::{ClassFile, Member, dotted, text};
 
 const SUGGESTIONS: usize = 5;
@@ -61,21 +61,17 @@ impl Selector {
         // An entry's path nearly always tells its class, and spares opening the others. One that
         // cannot be read counts, so that its fault is what the user hears of.
         let file = format!("{}.class", wanted.rsplit('.').next().unwrap_or(wanted));
-        let mut buffers = Buffers::default();
+
         let mut found: Vec<_> = (inputs.ids())
             .filter(|&id| inputs.entry_name(id).rsplit(['/', '\\']).next() == Some(&file))
-            .filter(|&id| class_name(inputs, id, &mut buffers).is_none_or(|name| name == *wanted))
+            .filter(|&id| class_name(inputs, id).is_none_or(|name| name == *wanted))
             .collect();
         if !found.is_empty() {
             return Ok(found);
         }
 
-        let named = |buffers: &mut _, id| Some((id, class_name(inputs, id, buffers)?));
-        let names: Vec<_> = inputs
-            .par_ids()
-            .map_init(Buffers::default, named)
-            .flatten()
-            .collect();
+        let named = |id| Some((id, class_name(inputs, id)?));
+        let names: Vec<_> = inputs.par_ids().filter_map(named).collect();
         found.extend(
             names
                 .iter()
@@ -120,11 +116,9 @@ impl Selector {
     /// What to say when [`selects`](Self::selects) picked nothing in `classes`.
     pub fn missing_method(&self, inputs: &Inputs, classes: &[ClassId]) -> Miss {
         let wanted = self.method.clone().unwrap_or_default();
-        let (mut names, mut buffers) = (Vec::new(), Buffers::default());
-        for &id in classes {
-            let class = inputs.read(id, &mut buffers).ok().map(ClassFile::parse);
-            for method in class
-                .and_then(Result::ok)
+        let mut names = Vec::new();
+        for bytes in classes.iter().filter_map(|&id| inputs.read(id).ok()) {
+            for method in ClassFile::parse(&bytes)
                 .iter()
                 .flat_map(|class| &class.methods)
             {
@@ -146,10 +140,8 @@ impl Selector {
     }
 }
 
-fn class_name(inputs: &Inputs, id: ClassId, buffers: &mut Buffers) -> Option<String> {
-    Some(dotted(
-        ClassFile::parse(inputs.read(id, buffers).ok()?).ok()?.name,
-    ))
+fn class_name(inputs: &Inputs, id: ClassId) -> Option<String> {
+    Some(dotted(ClassFile::parse(&inputs.read(id).ok()?).ok()?.name))
 }
 
 /// The names most like `wanted`. Most of the weight is on what follows the last `separator`, so

@@ -2,7 +2,7 @@
 
 use super::listing::listing;
 use super::{Linter, Located};
-use crate::archive::{Buffers, ClassId};
+use crate::archive::ClassId;
 use crate::baseline::Identity;
 use crate::classfile::{ClassFile, Code, Member, NEWEST_VERSION, text};
 use crate::finding::Finding;
@@ -25,21 +25,17 @@ pub(super) struct ClassLint {
 
 impl Linter<'_> {
     /// None for a class that the first pass has already reported as unreadable.
-    pub(super) fn class(
-        &self,
-        id: ClassId,
-        scope: Scope,
-        buffers: &mut Buffers,
-    ) -> Option<ClassLint> {
+    pub(super) fn class(&self, id: ClassId, scope: Scope) -> Option<ClassLint> {
         let Self { intake, config } = self;
         let mut lint = ClassLint::default();
-        let class = match intake.inputs.read(id, buffers) {
-            Ok(bytes) => ClassFile::parse(bytes).ok()?,
+        let bytes = match intake.inputs.read(id) {
+            Ok(bytes) => bytes,
             Err(problem) => {
                 lint.problems.push(Problem::from(&problem));
                 return Some(lint);
             }
         };
+        let class = ClassFile::parse(&bytes).ok()?;
         let lookup = |name: &[u8]| intake.class_bytes(name);
         let filter = Filter::new(config, &class, &lookup);
         let mut checker = Checker::new(&intake.program, config, scope, id, &class);

@@ -11,7 +11,6 @@ use std::path::Path;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::archive::Buffers;
 use crate::baseline::Baseline;
 use crate::config::{Config, FileError};
 use crate::intake::{Intake, Problem};
@@ -61,9 +60,8 @@ impl<'a> Linter<'a> {
         let candidates: Vec<_> = intake.inputs.par_ids().filter(opens).collect();
         let pass = config.progress.pass("Linting", candidates.len());
         let classes = (candidates.par_iter())
-            .map_init(Buffers::default, |buffers, &id| {
-                self.class(id, scope, buffers)
-            })
+            .with_max_len(1)
+            .map(|&id| self.class(id, scope))
             .inspect(|_| pass.tick());
         self.gather(classes.flatten_iter().collect())
     }

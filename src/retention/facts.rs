@@ -12,6 +12,9 @@ use super::summaries::{Summaries, SummaryId};
 use super::summary::Summary;
 use super::symbols::{Symbol, SymbolId};
 
+/// Symbols are linked this many at a time, which bounds the memory that their targets take.
+const LINK_BATCH: usize = 1 << 15;
+
 /// A linked symbol.
 #[derive(Clone, Copy, Debug)]
 pub struct Callee {
@@ -63,10 +66,10 @@ impl Facts {
         facts.add(nothing_known, None);
         // One node does for all the symbols that the tables describe alike.
         let mut fixed = FxHashMap::default();
-        for batch in linker.symbols.batches() {
+        for batch in linker.symbols.chunks(LINK_BATCH) {
             let link = |symbol| (linker.link(symbol), facts.describe(symbol));
-            let linked: Vec<Vec<_>> = batch.map(|run| run.iter().map(link).collect()).collect();
-            for (target, callee) in linked.into_iter().flatten() {
+            let linked: Vec<_> = batch.par_iter().with_max_len(256).map(link).collect();
+            for (target, callee) in linked {
                 let node = match target {
                     Target::Member(node) => node,
                     Target::Unknown => unknown.node,

@@ -8,7 +8,7 @@ use super::model;
 use super::outline::{Body, MemberOutline, Outline};
 use super::summaries::Summaries;
 use super::summary::{Hazard, Manner, Summary};
-use super::symbols::{Described, Symbol, Usage};
+use super::symbols::{Symbol, Usage};
 use crate::classfile::Access;
 
 /// A call with more targets than this is as good as unknown.
@@ -64,7 +64,7 @@ pub struct Linker<'a> {
     pub classes: &'a Classes,
     pub hierarchy: &'a Hierarchy,
     pub library: &'a Library,
-    pub symbols: &'a Described,
+    pub symbols: &'a [Symbol],
 }
 
 impl Linker<'_> {
@@ -237,7 +237,7 @@ impl Linker<'_> {
                 .iter()
                 .filter(|lambda| lambda.method == symbol.name)
             {
-                let body = self.symbols.get(lambda.body);
+                let body = &self.symbols[lambda.body.0 as usize];
                 let declarer = self.declarer(self.hierarchy.find(body.owner), body)?;
                 choice.lambdas.extend(self.declared(declarer, body));
             }

@@ -1,5 +1,6 @@
 //! The first pass: reads every class once, and keeps what the second pass needs to know of the rest.
 
+use std::cell::RefCell;
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
@@ -14,7 +15,7 @@ use super::library::Library;
 use super::link::{Linker, initial_summaries};
 use super::outline::{Body, Outline, Outliner};
 use super::symbols::{Interner, Symbols};
-use crate::archive::{Buffers, ClassId, Inputs, Location, Problem};
+use crate::archive::{ClassId, Inputs, Location, Problem};
 use crate::classfile::{ClassFile, Malformed, Member, NEWEST_VERSION, text};
 use crate::config::Config;
 use crate::progress::Pass;
@@ -244,7 +245,7 @@ fn unreadable(problem: Problem) -> Fault {
 }
 
 thread_local! {
-    static BUFFERS: std::cell::RefCell<(Buffers, Outliner)> = Default::default();
+    static OUTLINER: RefCell<Outliner> = RefCell::default();
 }
 
 impl Reader<'_> {
@@ -253,8 +254,8 @@ impl Reader<'_> {
         outlines.par_extend(inputs.par_ids().map(|id| {
             self.progress.tick();
             let report = |fault| push(&self.faults, (first + id.index(), fault));
-            BUFFERS.with_borrow_mut(|buffers| {
-                self.read(inputs, id, are_inputs.then_some(id), buffers, report)
+            OUTLINER.with_borrow_mut(|outliner| {
+                self.read(inputs, id, are_inputs.then_some(id), outliner, report)
             })
         }));
     }
@@ -264,11 +265,11 @@ impl Reader<'_> {
         inputs: &Inputs,
         id: ClassId,
         input: Option<ClassId>,
-        (buffers, outliner): &mut (Buffers, Outliner),
+        outliner: &mut Outliner,
         report: impl Fn(Fault),
     ) -> Option<Outline> {
         let bytes = inputs
-            .read(id, buffers)
+            .read(id)
             .map_err(|problem| report(unreadable(problem)))
             .ok()?;
         let version = match *bytes {
@@ -284,12 +285,11 @@ impl Reader<'_> {
             let method = method.map(|method| text(method.name).into_owned());
             report(Fault {
                 location: inputs.location(id),
-
                 version,
                 cause: FaultCause::Malformed { method, error },
             });
         };
-        let class = ClassFile::parse(bytes)
+        let class = ClassFile::parse(&bytes)
             .map_err(|error| malformed(None, error))
             .ok()?;
         Some(

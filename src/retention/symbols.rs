@@ -5,16 +5,12 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::flags::Operands;
 use super::keys::{ClassKey, MemberKey, TypeKey};
 use crate::classfile::{Kind, MemberRef, descriptor};
-
-/// Bounds the memory that the targets of symbols take while they are linked.
-const RUNS_PER_BATCH: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SymbolId(pub u32);
@@ -149,34 +145,11 @@ impl Symbols {
     }
 }
 
-/// What is known of each symbol, in runs of consecutive numbers, each with its first.
-#[derive(Default)]
-pub struct Described(Vec<(SymbolId, Box<[Symbol]>)>);
-
-impl Described {
-    pub fn len(&self) -> usize {
-        self.0
-            .last()
-            .map_or(0, |(first, run)| first.0 as usize + run.len())
-    }
-
-    /// All symbols in order, a few thousand runs at a time.
-    pub fn batches(&self) -> impl Iterator<Item = impl IndexedParallelIterator<Item = &[Symbol]>> {
-        self.0
-            .chunks(RUNS_PER_BATCH)
-            .map(|runs| runs.par_iter().map(|(_, run)| &**run))
-    }
-
-    pub fn get(&self, id: SymbolId) -> &Symbol {
-        let (first, run) = &self.0[self.0.partition_point(|(first, _)| first.0 <= id.0) - 1];
-        &run[(id.0 - first.0) as usize]
-    }
-}
-
 /// Hands out the numbers, to any thread.
 pub struct Interner<'a> {
     symbols: Mutex<Symbols>,
-    described: Mutex<Described>,
+    /// By number.
+    described: Mutex<Vec<Symbol>>,
     libraries: &'a Packages,
 }
 
@@ -205,27 +178,30 @@ impl<'a> Interner<'a> {
                 run.push(mention.describe(self.libraries));
             }
         }
-        if !run.is_empty() {
+        if let Some(&filler) = run.first() {
             let mut described = self
                 .described
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner);
-            described.0.push((SymbolId(first), run.into()));
+            // Another thread may have taken lower numbers, and has yet to fill them in.
+            let end = described.len().max(first as usize + run.len());
+            described.resize(end, filler);
+            described[first as usize..][..run.len()].copy_from_slice(&run);
         }
         ids
     }
 
-    pub fn finish(self) -> (Symbols, Described) {
-        let mut described = self
-            .described
+    /// The numbers, and what is known of the symbol of each.
+    pub fn finish(self) -> (Symbols, Vec<Symbol>) {
+        let symbols = self
+            .symbols
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner);
-        described.0.sort_unstable_by_key(|(first, _)| first.0);
         (
-            self.symbols
+            symbols,
+            self.described
                 .into_inner()
                 .unwrap_or_else(PoisonError::into_inner),
-            described,
         )
     }
 }

@@ -76,8 +76,18 @@ impl Extent {
         Self(later)
     }
 
-    pub fn with(&self, id: InsnId) -> Self {
-        self.union(&Self(std::iter::once(id..id.next()).collect()))
+    pub fn insert(&mut self, id: InsnId) {
+        let index = self.0.partition_point(|range| range.end < id);
+        match &mut self.0[index..] {
+            [range, next, ..] if range.end == id && next.start == id.next() => {
+                range.end = next.end;
+                self.0.remove(index + 1);
+            }
+            [range, ..] if range.start <= id.next() => {
+                *range = range.start.min(id)..range.end.max(id.next());
+            }
+            _ => self.0.insert(index, id..id.next()),
+        }
     }
 
     pub fn union(&self, other: &Self) -> Self {

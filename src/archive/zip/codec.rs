@@ -1,19 +1,17 @@
-//! Inflating and deflating whole entries, with state that one thread reuses.
+//! Inflating and deflating whole entries, with state that each thread reuses.
 
-use std::cell::Cell;
-use std::io::{self, Read};
+use std::cell::RefCell;
 
 use libdeflater::{CompressionLvl, Compressor, Decompressor};
 use rawzip::CompressionMethod;
 
 use super::Entry;
 
-/// Scratch space for reading and writing entries.
-#[derive(Default)]
-pub struct Buffers {
-    content: Vec<u8>,
-    inflater: Option<Decompressor>,
-    deflater: Option<Compressor>,
+thread_local! {
+    static INFLATER: RefCell<Decompressor> = RefCell::default();
+    /// Level 1 is 1.7 times as fast as the usual level 6, and only 3 to 5% larger.
+    static DEFLATER: RefCell<Compressor> =
+        RefCell::new(Compressor::new(CompressionLvl::new(1).expect("levels run from 0 to 12")));
 }
 
 /// New content for an entry, compressed by the method that the entry had.
@@ -23,59 +21,32 @@ pub struct Packed {
     pub(super) crc: u32,
 }
 
-thread_local! {
-    static SPARE: Cell<Buffers> = Cell::default();
-}
-
-impl Buffers {
-    /// Lends this thread's buffers, or new ones while those are out.
-    pub fn with<T>(work: impl FnOnce(&mut Self) -> T) -> T {
-        let mut buffers = SPARE.take();
-        let result = work(&mut buffers);
-        SPARE.set(buffers);
-        result
-    }
-
-    pub(in crate::archive) fn fill(
-        &mut self,
-        mut source: impl Read,
-        size: usize,
-    ) -> io::Result<&[u8]> {
-        self.content.resize(size, 0);
-        source.read_exact(&mut self.content)?;
-        Ok(&self.content)
-    }
-
-    pub(super) fn inflate(&mut self, data: &[u8], size: usize) -> Option<&[u8]> {
-        if self.content.len() < size {
-            self.content = vec![0; size.next_power_of_two()];
-        }
-        let content = &mut self.content[..size];
-        let inflated = self
-            .inflater
-            .get_or_insert_default()
-            .deflate_decompress(data, content);
-        (inflated == Ok(size)).then_some(content)
-    }
-
-    pub(in crate::archive) fn pack(&mut self, entry: &Entry, content: Vec<u8>) -> Packed {
+impl Packed {
+    pub fn new(entry: &Entry, content: Vec<u8>) -> Self {
         let (size, crc) = (content.len() as u64, libdeflater::crc32(&content));
         let data = match entry.method {
             CompressionMethod::STORE => content,
-            _ => self.deflate(&content),
+            _ => deflate(&content),
         };
-        Packed { data, size, crc }
+        Self { data, size, crc }
     }
+}
 
-    fn deflate(&mut self, content: &[u8]) -> Vec<u8> {
-        // Level 1 is 1.7 times as fast as the usual level 6, and only 3 to 5% larger.
-        let level = CompressionLvl::new(1).expect("levels run from 0 to 12");
-        let deflater = self.deflater.get_or_insert_with(|| Compressor::new(level));
+/// None unless `data` inflates to exactly `size` bytes.
+pub(super) fn inflate(data: &[u8], size: usize) -> Option<Vec<u8>> {
+    let mut content = vec![0; size];
+    let inflated =
+        INFLATER.with_borrow_mut(|inflater| inflater.deflate_decompress(data, &mut content));
+    (inflated == Ok(size)).then_some(content)
+}
+
+fn deflate(content: &[u8]) -> Vec<u8> {
+    DEFLATER.with_borrow_mut(|deflater| {
         let mut data = vec![0; deflater.deflate_compress_bound(content.len())];
         let length = deflater
             .deflate_compress(content, &mut data)
             .expect("the bound suffices");
-        data.truncate(length);
-        data
-    }
+        // A batch of these waits to be written, so the spare room is given back.
+        data[..length].to_vec()
+    })
 }

@@ -7,6 +7,7 @@ mod end;
 mod fields;
 mod splice;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::ops::Range;
@@ -18,7 +19,7 @@ use rawzip::{CompressionMethod, ZipLocator};
 use super::Cause;
 use super::limits::{self, Allowance};
 use super::region::Region;
-pub use codec::{Buffers, Packed};
+pub use codec::Packed;
 use end::End;
 use fields::Header;
 pub use splice::{Edit, Splicer};
@@ -70,16 +71,16 @@ impl Zip {
     }
 
     /// The checked content of a small entry.
-    pub fn read<'a>(&'a self, entry: &Entry, buffers: &'a mut Buffers) -> Result<&'a [u8], Cause> {
+    pub fn read(&self, entry: &Entry) -> Result<Cow<'_, [u8]>, Cause> {
         limits::check_size(entry.size, limits::ENTRY_SIZE)?;
         let data = self.region.read(self.data(entry)?);
         let content = match entry.method {
-            CompressionMethod::STORE => data,
-            _ => buffers
-                .inflate(data, entry.size as usize)
-                .ok_or(BAD_STREAM)?,
+            CompressionMethod::STORE => Cow::Borrowed(data),
+            _ => codec::inflate(data, entry.size as usize)
+                .ok_or(BAD_STREAM)?
+                .into(),
         };
-        if libdeflater::crc32(content) != entry.crc {
+        if libdeflater::crc32(&content) != entry.crc {
             return Err(BAD_CHECKSUM);
         }
         Ok(content)
@@ -92,9 +93,7 @@ impl Zip {
             // Each class within has a checksum of its own, which spares reading all of it here.
             Ok(self.region.part(data))
         } else if memory.take(entry.size) {
-            Ok(Region::owned(
-                self.read(entry, &mut Buffers::default())?.to_vec(),
-            ))
+            Ok(Region::owned(self.read(entry)?.into_owned()))
         } else {
             let file = tempfile::tempfile()?;
             let mut sink = CrcWriter::new(BufWriter::with_capacity(1 << 20, &file));

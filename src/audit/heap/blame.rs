@@ -4,7 +4,6 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::matching::{Suspect, either};
-use crate::archive::Buffers;
 use crate::audit::{Entry, Measure};
 use crate::classfile::{ClassFile, text};
 use crate::config::Config;
@@ -88,8 +87,8 @@ impl Measured<'_> {
             ref candidates,
             ..
         } = self.suspect;
-        let (bytes, mut buffers) = (self.retained.bytes, Buffers::default());
-        let class = ClassFile::parse(intake.inputs.read(id, &mut buffers).ok()?).ok()?;
+        let (bytes, contents) = (self.retained.bytes, intake.inputs.read(id).ok()?);
+        let class = ClassFile::parse(&contents).ok()?;
         let flow = Flow::new(&class, &class.methods[method]).ok()??;
         let mut checker = Checker::new(&intake.program, config, Scope::default(), id, &class);
         let findings = (candidates.iter())

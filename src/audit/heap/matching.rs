@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::HolderKind;
 use super::frame::{Place, Reader, Readings, Sighting};
-use crate::archive::{Buffers, ClassId};
+use crate::archive::ClassId;
 use crate::classfile::{ClassFile, InsnId, Member, Slot, dotted, text};
 use crate::flow::{Flow, References, Roots, VarId};
 use crate::heapdump::{HeapDump, Line, Root, Site, Thread};
@@ -70,8 +70,8 @@ impl<'d> Matches<'d> {
         for (name, sightings) in by_class {
             // A multi-release jar has several copies. The first that fits every frame is taken.
             let mut copies = intake.program.copies(name).filter_map(|id| {
-                let mut buffers = Buffers::default();
-                let class = ClassFile::parse(intake.inputs.read(id, &mut buffers).ok()?).ok()?;
+                let bytes = intake.inputs.read(id).ok()?;
+                let class = ClassFile::parse(&bytes).ok()?;
                 Some(judge_class(dump, intake, id, &class, &sightings).map_err(|why| (id, why)))
             });
             match copies

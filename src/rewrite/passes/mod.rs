@@ -92,7 +92,7 @@ impl<'s> Search<'s> {
             )
         });
         let pressure = subject.flow.pressure(weights);
-        let mut untried = Vec::new();
+        let mut untried = Vec::with_capacity(subject.flow.variables.count());
         for id in plan.owners().filter(|&id| plan.is_movable(id)) {
             let variable = subject.variable(id);
             if variable.definitions.is_empty() || subject.is_incremented(variable) {

@@ -45,7 +45,7 @@ pub fn find(subject: &Subject, id: VarId) -> Option<Resident> {
         subject,
         id,
         base,
-        extent: live.clone(),
+        extent: Extent::of(&variable.ranges),
         arrivals: SmallVec::new(),
         overstay: 0,
     };
@@ -68,7 +68,8 @@ pub fn find(subject: &Subject, id: VarId) -> Option<Resident> {
         .map(|block| subject.flow.cfg[block].start);
     let dropped_at: Vec<_> = starts.filter(|&start| !extent.contains(start)).collect();
     let ends = dropped_at.iter().copied().chain(variable.stores());
-    let reach = ends.fold(extent.clone(), |reach, at| reach.with(at));
+    let mut reach = extent.clone();
+    ends.for_each(|at| reach.insert(at));
     let resident = Resident {
         variable: id,
         words,
@@ -148,7 +149,7 @@ impl Search<'_> {
             if is_overwritten || is_released || self.overstay > MAX_OVERSTAY {
                 return None;
             }
-            self.extent = self.extent.with(at);
+            self.extent.insert(at);
             self.cross(at)?;
         }
         Some(())
