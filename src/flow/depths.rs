@@ -1,9 +1,15 @@
 //! How deep the operand stack is.
 
+use std::cell::Cell;
+
 use super::{Cfg, Forward, solve};
 use crate::classfile::{Code, InsnId};
 
-struct Depth<'f>(&'f Code<'f>);
+/// It notes each depth as it goes: with no join to change one, the first is final.
+struct Depth<'f> {
+    code: &'f Code<'f>,
+    before: &'f [Cell<Option<u16>>],
+}
 
 impl Forward for Depth<'_> {
     type State = u16;
@@ -14,7 +20,8 @@ impl Forward for Depth<'_> {
     }
 
     fn apply(&self, depth: &mut u16, id: InsnId) -> bool {
-        *depth = self.0[id].depth_after(*depth);
+        self.before[id.index()].set(Some(*depth));
+        *depth = self.code[id].depth_after(*depth);
         false
     }
 
@@ -30,6 +37,7 @@ impl Forward for Depth<'_> {
 /// The words on the operand stack before each instruction; none where the code is unreachable.
 pub fn stack_depths(code: &Code, cfg: &Cfg) -> Vec<Option<u16>> {
     let mut depths = vec![None; code.insns.len()];
-    solve(code, cfg, Depth(code), 0).walk(|id, depth| depths[id.index()] = Some(*depth));
+    let before = Cell::from_mut(&mut depths[..]).as_slice_of_cells();
+    solve(code, cfg, Depth { code, before }, 0);
     depths
 }

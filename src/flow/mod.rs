@@ -24,7 +24,7 @@ pub use solver::{Forward, Solution, solve};
 pub use untouchable::{Untouchable, Untouchables};
 pub use variables::{Definition, VarId, Variable, Variables};
 
-use crate::classfile::{ClassFile, Code, Insn, InsnId, Malformed, Member, Op, Pool};
+use crate::classfile::{ClassFile, Code, InsnId, Malformed, Member, Op, Pool};
 
 /// Bounds the edges of a graph times the slots of its frame, which is what an analysis costs.
 /// The largest methods of real compilers are a thousand times below it.
@@ -37,6 +37,8 @@ pub struct Flow<'a> {
     pub variables: Variables,
     /// The slots taken by `this` and the parameters.
     pub parameter_slots: u16,
+    /// By instruction: see [`Self::after_next_write`].
+    after_writes: Vec<InsnId>,
 }
 
 impl<'a> Flow<'a> {
@@ -53,10 +55,17 @@ impl<'a> Flow<'a> {
             return Err(Malformed::Invalid("max_locals: the parameters do not fit"));
         }
         let cfg = Cfg::new(&code)?;
-        let locals = code.insns.iter().filter_map(Insn::local_variable);
-        let slots = locals
-            .map(|(kind, slot)| slot.span(kind).end)
-            .fold(parameter_slots.into(), usize::max);
+        let (mut slots, mut after_write) = (usize::from(parameter_slots), code.end());
+        let mut after_writes = vec![after_write; code.insns.len()];
+        for (id, insn) in code.iter().rev() {
+            if let Some((kind, slot)) = insn.local_variable() {
+                slots = slots.max(slot.span(kind).end);
+            }
+            if matches!(insn.op, Op::Store(..) | Op::Increment(..)) {
+                after_write = id.next();
+            }
+            after_writes[id.index()] = after_write;
+        }
         if (cfg.graph.node_count() + cfg.graph.edge_count()) * slots > MAX_WORK {
             return Err(Malformed::PastLimit("a method's jumps times its slots"));
         }
@@ -66,7 +75,14 @@ impl<'a> Flow<'a> {
             cfg,
             variables,
             parameter_slots,
+            after_writes,
         })
+    }
+
+    /// What follows the first store or `iinc` from `id` on, or else the end of the code.
+    #[inline]
+    pub fn after_next_write(&self, id: InsnId) -> InsnId {
+        self.after_writes[id.index()]
     }
 
     /// Which slots the interpreter takes for roots, and what they may hold.

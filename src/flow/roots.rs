@@ -24,6 +24,10 @@ impl Forward for MaybeHeld<'_> {
         into.unite(from)
     }
 
+    fn stretch_end(&self, id: InsnId) -> InsnId {
+        self.flow.after_next_write(id)
+    }
+
     #[inline]
     fn apply(&self, bits: &mut Bits, id: InsnId) -> bool {
         let variables = &self.flow.variables;
@@ -124,19 +128,8 @@ impl<'f> Roots<'f> {
     /// As [`walk`](Self::walk), but visits neighbours with the same frame all at once.
     pub fn walk_stretches(&self, mut visit: impl FnMut(Range<InsnId>, RootState)) {
         let flow = self.0.analysis.flow;
-        let (mut stretch, mut same) = (InsnId(0)..InsnId(0), None::<Bits>);
-        self.0.walk(|id, bits| {
-            let same = same.get_or_insert_with(|| bits.clone());
-            if stretch.end != id || same != bits {
-                visit(stretch.clone(), RootState { flow, bits: same });
-                same.clone_from(bits);
-                stretch.start = id;
-            }
-            stretch.end = id.next();
-        });
-        if let Some(bits) = &same {
-            visit(stretch, RootState { flow, bits });
-        }
+        self.0
+            .walk_stretches(|stretch, bits| visit(stretch, RootState { flow, bits }));
     }
 
     /// Looks at the frame before one instruction; none if it cannot run.

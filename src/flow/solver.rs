@@ -2,8 +2,11 @@
 //!
 //! An exception leaves with the state from before the instruction that throws it.
 
+use std::ops::Range;
+
+use super::cfg::Block;
 use super::{Bits, BlockId, Cfg, Edge};
-use crate::classfile::{Code, InsnId};
+use crate::classfile::{Code, Insn, InsnId};
 
 /// An analysis that follows execution, along the exception edges that can really be taken.
 pub trait Forward {
@@ -18,6 +21,12 @@ pub trait Forward {
     /// Runs whatever is to be inserted before an instruction, and answers as `apply` does.
     fn prepare(&self, _state: &mut Self::State, _id: InsnId) -> bool {
         false
+    }
+
+    /// The end of the stretch of instructions that starts at `id`. Only its first has anything to
+    /// prepare, and only its last anything to apply, so the rest is not visited.
+    fn stretch_end(&self, id: InsnId) -> InsnId {
+        id.next()
     }
 
     /// What a handler starts with, if that is not `state` itself.
@@ -60,6 +69,15 @@ pub(super) fn sweep(cfg: &Cfg, backward: bool, mut visit: impl FnMut(BlockId, &m
             }
         }
     }
+}
+
+#[inline]
+fn stretches(analysis: &impl Forward, block: Block) -> impl Iterator<Item = Range<InsnId>> {
+    let mut start = block.start;
+    std::iter::from_fn(move || {
+        let end = (start < block.end).then(|| analysis.stretch_end(start).min(block.end))?;
+        Some(std::mem::replace(&mut start, end)..end)
+    })
 }
 
 /// The state at the start of each block that can be reached.
@@ -113,13 +131,18 @@ pub fn solve<'f, A: Forward>(
         let protected =
             !code.handlers.is_empty() && cfg.successors(block).any(|(_, edge)| unwinds(edge));
         let mut news_for_handlers = true;
-        for id in cfg[block].insns() {
-            news_for_handlers |= analysis.prepare(&mut state, id);
-            if protected && news_for_handlers && (everywhere || code[id].can_throw()) {
+        for Range { start, end } in stretches(&analysis, cfg[block]) {
+            news_for_handlers |= analysis.prepare(&mut state, start);
+            let throws = || {
+                code.insns[start.index()..end.index()]
+                    .iter()
+                    .any(Insn::can_throw)
+            };
+            if protected && news_for_handlers && (everywhere || throws()) {
                 flow(analysis.caught(&state).as_ref().unwrap_or(&state), true);
                 news_for_handlers = false;
             }
-            news_for_handlers |= analysis.apply(&mut state, id);
+            news_for_handlers |= analysis.apply(&mut state, InsnId(end.0 - 1));
         }
         flow(&state, false);
     });
@@ -150,6 +173,13 @@ impl<A: Forward> Solution<'_, A> {
     /// Visits each reachable instruction in the order of the code, with the state before it. A
     /// change to the state lasts to the end of the block.
     pub fn walk(&self, mut visit: impl FnMut(InsnId, &mut A::State)) {
+        self.walk_stretches(|stretch, state| {
+            (stretch.start.0..stretch.end.0).for_each(|id| visit(InsnId(id), state))
+        });
+    }
+
+    /// As [`walk`](Self::walk), but visits neighbours that have the same state all at once.
+    pub fn walk_stretches(&self, mut visit: impl FnMut(Range<InsnId>, &mut A::State)) {
         let Some(mut state) = self.entries[0].clone() else {
             return;
         };
@@ -158,10 +188,10 @@ impl<A: Forward> Solution<'_, A> {
                 continue;
             };
             state.clone_from(entry);
-            for id in self.cfg[block].insns() {
-                self.analysis.prepare(&mut state, id);
-                visit(id, &mut state);
-                self.analysis.apply(&mut state, id);
+            for stretch in stretches(&self.analysis, self.cfg[block]) {
+                self.analysis.prepare(&mut state, stretch.start);
+                visit(stretch.clone(), &mut state);
+                self.analysis.apply(&mut state, InsnId(stretch.end.0 - 1));
             }
         }
     }

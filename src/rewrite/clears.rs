@@ -15,7 +15,7 @@ use super::placements::Placements;
 use super::plan::Plan;
 use super::subject::Subject;
 use crate::classfile::{InsnId, Kind, Op, Slot};
-use crate::flow::{BlockId, Solution};
+use crate::flow::{Bits, BlockId, Flow, Solution};
 
 /// New slots to clear, each before an original instruction, in the order of the code.
 #[derive(Default)]
@@ -59,6 +59,14 @@ impl Clears {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// The end of the stretch from `id` on in which nothing is written but at its two ends.
+    #[inline]
+    pub fn stretch_end(&self, flow: &Flow, id: InsnId) -> InsnId {
+        let next = self.0.get(self.0.partition_point(|&(at, _)| at <= id));
+        flow.after_next_write(id)
+            .min(next.map_or(flow.code.end(), |&(at, _)| at))
     }
 
     #[inline]
@@ -130,7 +138,7 @@ impl Search<'_> {
         let mut releases = lifetimes.releases.iter().peekable();
         let mut offences = Vec::new();
         let mut offenders = Vec::new();
-        self.lingering.walk(|at, bits| {
+        let mut look = |at: InsnId, bits: &mut Bits| {
             while let Some(release) = releases.next_if(|release| release.before <= at) {
                 let placement = self
                     .placements
@@ -149,6 +157,11 @@ impl Search<'_> {
                     analysis.forget(bits, placement);
                     offences.push((at, placement));
                 }
+            }
+        };
+        self.lingering.walk_stretches(|stretch, bits| {
+            if !lifetimes.releases.is_empty() || analysis.newly_pinned(bits).next().is_some() {
+                (stretch.start.0..stretch.end.0).for_each(|at| look(InsnId(at), bits));
             }
         });
         offences

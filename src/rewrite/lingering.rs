@@ -136,6 +136,10 @@ impl Forward for MaybeLingering<'_> {
         into.unite(from)
     }
 
+    fn stretch_end(&self, id: InsnId) -> InsnId {
+        self.clears.stretch_end(self.subject.flow, id)
+    }
+
     fn prepare(&self, bits: &mut Bits, id: InsnId) -> bool {
         let mut cleared = false;
         for slot in self.clears.before(id) {

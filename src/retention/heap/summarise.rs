@@ -1,5 +1,7 @@
 //! Reduces an evaluation to the summary that the method's callers see.
 
+use smallvec::SmallVec;
+
 use super::changes::{Change, Extent, Route};
 use super::{Heap, Holders, ObjectId, Site, Without};
 use crate::retention::flags::{Operands, Traits};
@@ -242,7 +244,7 @@ impl Heap<'_> {
             .iter()
             .rev()
             .filter(|site| site.hazard.is_reportable());
-        let sites: Vec<_> = reportable
+        let sites: SmallVec<[_; SITES_EXAMINED + 1]> = reportable
             .take(SITES_EXAMINED)
             .chain(&self.scaled)
             .copied()

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{Sketch, ValueId};
 use crate::classfile::InsnId;
 
@@ -64,12 +66,23 @@ impl Loop {
     }
 }
 
-/// The code that can run after some instruction.
-pub struct Reachable(Vec<RangeInclusive<InsnId>>);
+/// The code that can run after some instruction, as the first and last of each run, in order.
+pub struct Reachable(SmallVec<[(InsnId, InsnId); 16]>);
 
 impl Reachable {
+    #[inline]
     pub fn contains(&self, at: InsnId) -> bool {
-        self.0.iter().any(|run| run.contains(&at))
+        let later = self.0.partition_point(|&(first, _)| first <= at);
+        later > 0 && at <= self.0[later - 1].1
+    }
+
+    /// Adds a run that does not start in any other. It may end with one.
+    fn add(&mut self, first: InsnId, last: InsnId) {
+        let later = self.0.partition_point(|&(other, _)| other <= first);
+        match self.0.get_mut(later) {
+            Some(run) if run.0 <= last => run.0 = first,
+            _ => self.0.insert(later, (first, last)),
+        }
     }
 }
 
@@ -84,30 +97,33 @@ impl<'a> Sketch<'a> {
     pub fn reachable_after(&self, at: InsnId) -> Reachable {
         const END: InsnId = InsnId(u16::MAX);
         if self.jumps.len() > Self::SEARCHABLE_JUMPS {
-            return Reachable(vec![InsnId(0)..=END]);
+            return Reachable(smallvec![(InsnId(0), END)]);
         }
-        let mut reached = Reachable(Vec::new());
-        let mut pending = vec![at.next()];
-        let targets = |run: RangeInclusive<InsnId>| {
-            let leaves = |jump: &&Jump| jump.is_plain() || jump.kind == JumpKind::Handler;
-            let overlaps =
-                move |jump: &&Jump| jump.first <= *run.end() && *run.start() <= jump.last;
+        let (handlers, jumps) = self.jumps.split_at(
             self.jumps
+                .partition_point(|jump| jump.kind == JumpKind::Handler),
+        );
+        let from = |first: InsnId| &jumps[jumps.partition_point(|jump| jump.first < first)..];
+        let targets = |first: InsnId, last: InsnId| {
+            let own = from(first)
                 .iter()
-                .filter(leaves)
-                .filter(overlaps)
-                .map(|jump| jump.to)
+                .take_while(move |jump| jump.first <= last)
+                .filter(|jump| jump.is_plain());
+            let around = handlers
+                .iter()
+                .filter(move |jump| jump.first <= last && first <= jump.last);
+            own.chain(around).map(|jump| jump.to)
         };
-        pending.extend(targets(at..=at));
+        let mut reached = Reachable(SmallVec::new());
+        let mut pending: SmallVec<[_; 32]> = targets(at, at).chain([at.next()]).collect();
         while let Some(first) = pending.pop() {
             if !reached.contains(first) {
-                let ends = self
-                    .jumps
+                let last = from(first)
                     .iter()
-                    .filter(|jump| jump.ends_run() && jump.first >= first);
-                let run = first..=ends.map(|jump| jump.first).min().unwrap_or(END);
-                pending.extend(targets(run.clone()));
-                reached.0.push(run);
+                    .find(|jump| jump.ends_run())
+                    .map_or(END, |jump| jump.first);
+                targets(first, last).for_each(|to| pending.push(to));
+                reached.add(first, last);
             }
         }
         reached

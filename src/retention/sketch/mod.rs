@@ -212,6 +212,7 @@ impl Sketchbook {
 pub struct Sketch<'a> {
     pub steps: &'a [Step],
     operands: &'a [ValueId],
+    /// The handlers, and then the rest in the order of the code.
     jumps: &'a [Jump],
     /// Inner loops come before the loops around them.
     pub loops: &'a [Loop],

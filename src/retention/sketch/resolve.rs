@@ -42,6 +42,7 @@ impl Sketcher {
         let start = book.end();
         // A method's only jump is its last instruction, and says nothing.
         if !matches!(self.jumps[..], [only] if !only.is_plain()) {
+            self.jumps[code.handlers.len()..].sort_by_key(|jump| jump.first);
             book.jumps.extend_from_slice(&self.jumps);
         }
         book.steps.extend_from_slice(&self.steps);

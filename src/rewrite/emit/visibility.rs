@@ -20,6 +20,10 @@ impl Forward for MaybeStale<'_> {
         into.unite(from)
     }
 
+    fn stretch_end(&self, id: InsnId) -> InsnId {
+        self.0.clears.stretch_end(self.0.subject.flow, id)
+    }
+
     fn prepare(&self, stale: &mut Bits, id: InsnId) -> bool {
         let mut cleared = false;
         for slot in self.0.clears.before(id) {
@@ -88,18 +92,20 @@ impl<'e> Visibility<'e> {
         }
         let mut since = vec![InsnId(0); placements.all.len()];
         let mut runs = Vec::with_capacity(2 * since.len());
-        solve(&flow.code, &flow.cfg, MaybeStale(edits), on_entry).walk(|at, stale| {
-            if *stale != previous {
-                previous.combine(stale, |before, now| before ^ now);
-                for placement in previous.ones() {
-                    if stale.contains(placement) {
-                        runs.push((since[placement]..at, placements.all[placement]));
+        solve(&flow.code, &flow.cfg, MaybeStale(edits), on_entry).walk_stretches(
+            |Range { start: at, .. }, stale| {
+                if *stale != previous {
+                    previous.combine(stale, |before, now| before ^ now);
+                    for placement in previous.ones() {
+                        if stale.contains(placement) {
+                            runs.push((since[placement]..at, placements.all[placement]));
+                        }
+                        since[placement] = at;
                     }
-                    since[placement] = at;
+                    previous.clone_from(stale);
                 }
-                previous.clone_from(stale);
-            }
-        });
+            },
+        );
         runs.extend(
             (0..since.len())
                 .filter(|&placement| !previous.contains(placement))

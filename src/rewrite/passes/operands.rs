@@ -97,7 +97,10 @@ impl Stack<'_> {
         let reachable = |resident, at, stays| fetch(self.subject, self.all(), resident, at, stays);
         // Elsewhere the stack looks as it did when the others were admitted.
         let affected = |at: InsnId| newcomer.reach.contains(at);
-        newcomer.extent.insns().all(|at| fits(at, &[]))
+        let words = self.all().map(|resident| i32::from(resident.words));
+        let has_room_anywhere =
+            i32::from(self.subject.flow.code.max_stack) + words.sum::<i32>() <= room;
+        (has_room_anywhere || newcomer.extent.insns().all(|at| fits(at, &[])))
             && self.all().all(|resident| {
                 let variable = self.subject.variable(resident.variable);
                 let lands_on_top = |store: InsnId| {
