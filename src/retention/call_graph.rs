@@ -46,7 +46,13 @@ impl Dependencies {
                             .filter(|&callee| facts.is_derived(callee)),
                     );
                 } else if let Some(choice) = facts.choice(node) {
-                    items.extend(choice.bodies.iter().chain(&choice.lambdas));
+                    items.extend(&choice.bodies);
+                    items.extend(
+                        choice
+                            .lambdas
+                            .iter()
+                            .map(|lambda| facts.callee(lambda.body).node),
+                    );
                 }
                 starts.push(items.len() as u32);
             }

@@ -3,11 +3,12 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::choice::Choice;
 use super::classes::NodeId;
 use super::flags::Traits;
 use super::hierarchy::TypeTraits;
 use super::keys::TypeKey;
-use super::link::{Choice, Linker, Target};
+use super::link::{Linker, Target};
 use super::summaries::{Summaries, SummaryId};
 use super::summary::Summary;
 use super::symbols::{Symbol, SymbolId};
@@ -41,6 +42,7 @@ impl Facts {
     /// `summaries` has a node for each member.
     pub fn new(
         linker: &Linker,
+        symbols: &[Symbol],
         types: TypeTraits,
         mut summaries: Summaries,
         threshold: u64,
@@ -53,7 +55,7 @@ impl Facts {
             has_receiver: false,
             is_constructor: false,
         };
-        let callees = Vec::with_capacity(linker.symbols.len());
+        let callees = Vec::with_capacity(symbols.len());
         let mut facts = Self {
             threshold: threshold as f64,
             types,
@@ -66,7 +68,7 @@ impl Facts {
         facts.add(nothing_known, None);
         // One node does for all the symbols that the tables describe alike.
         let mut fixed = FxHashMap::default();
-        for batch in linker.symbols.chunks(LINK_BATCH) {
+        for batch in symbols.chunks(LINK_BATCH) {
             let link = |symbol| (linker.link(symbol), facts.describe(symbol));
             let linked: Vec<_> = batch.par_iter().with_max_len(256).map(link).collect();
             for (target, callee) in linked {
@@ -124,6 +126,7 @@ impl Facts {
         let chosen = self
             .choice(node)
             .into_iter()
+            .filter(|choice| !choice.is_open)
             .flat_map(|choice| &choice.bodies);
         (node < self.unknown.node)
             .then_some(node)

@@ -255,7 +255,11 @@ impl Solver<'_> {
         let facts = &*self.facts;
         let mut outcome = Outcome::default();
         let summary = match facts.choice(node) {
-            Some(choice) => Some(choice.summarise(&facts.summaries, facts.threshold)),
+            Some(choice) => Some(choice.summarise(
+                |body| &facts.summaries[body],
+                |lambda| facts.summary(lambda.body),
+                facts.threshold,
+            )),
             None => WORKSPACE.with_borrow_mut(|space| {
                 let mut heap =
                     Heap::evaluate(self.classes.sketch(node), facts, Callers::Any, space);

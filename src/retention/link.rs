@@ -1,5 +1,6 @@
 //! Decides, for each symbol, whose summary describes it: a body's, the tables', or several.
 
+use super::choice::Choice;
 use super::classes::{Classes, NodeId};
 use super::flags::Operands;
 use super::hierarchy::{Hierarchy, TypeId};
@@ -7,7 +8,7 @@ use super::library::{Entry, Library, Role};
 use super::model;
 use super::outline::{Body, MemberOutline, Outline};
 use super::summaries::Summaries;
-use super::summary::{Hazard, Manner, Summary};
+use super::summary::{Manner, Summary};
 use super::symbols::{Symbol, Usage};
 use crate::classfile::Access;
 
@@ -22,49 +23,10 @@ pub enum Target {
     Choice(Box<Choice>),
 }
 
-/// A call that may go to several bodies, or that the tables add to.
-#[derive(Default)]
-pub struct Choice {
-    pub bodies: Vec<NodeId>,
-    pub lambdas: Vec<NodeId>,
-    base: Summary,
-}
-
-impl Choice {
-    pub fn summarise(&self, summaries: &Summaries, threshold: f64) -> Summary {
-        let lambdas: Vec<_> = self
-            .lambdas
-            .iter()
-            .map(|&body| summaries[body].through_lambda(threshold))
-            .collect();
-        let targets = self
-            .bodies
-            .iter()
-            .map(|&body| &summaries[body])
-            .chain(&lambdas);
-        let mut summary = self.base.clone();
-        targets
-            .clone()
-            .for_each(|target| summary.include(target, threshold));
-        // What only some targets keep is not known to be kept.
-        for target in targets.clone() {
-            summary.may_escape |= summary.escapes;
-            summary.may_store |= summary.stored_in[0];
-            summary.escapes = summary.escapes & target.escapes;
-            summary.stored_in[0] = summary.stored_in[0] & target.stored_in[0];
-        }
-        let doubt = targets.clone().any(|target| target.hazard.is_none());
-        let hazards = targets.filter_map(|target| target.hazard?.doubted(doubt.into()));
-        summary.hazard = Hazard::worst(hazards.chain(self.base.hazard));
-        summary
-    }
-}
-
 pub struct Linker<'a> {
     pub classes: &'a Classes,
     pub hierarchy: &'a Hierarchy,
     pub library: &'a Library,
-    pub symbols: &'a [Symbol],
 }
 
 impl Linker<'_> {
@@ -85,12 +47,20 @@ impl Linker<'_> {
         let modelled = || {
             let mut summary = model::whole(entry, symbol);
             // A callback of the program's own may put its arguments anywhere.
-            if symbol.usage == Usage::Virtual
-                && owner.is_some_and(|owner| self.is_implemented(owner))
-            {
-                summary.may_escape |= summary.may_store;
+            let Some(owner) =
+                owner.filter(|&owner| symbol.usage == Usage::Virtual && self.is_implemented(owner))
+            else {
+                return Target::Fixed(summary);
+            };
+            summary.may_escape |= summary.may_store;
+            match self.callbacks(owner, symbol) {
+                Some(choice) => Target::Choice(Box::new(Choice {
+                    base: summary,
+                    is_open: true,
+                    ..choice
+                })),
+                None => Target::Fixed(summary),
             }
-            Target::Fixed(summary)
         };
         if is_the_librarys && !entry.roles.is_empty()
             || declarer.is_none() && entry.roles.intersects(Role::HOLDING)
@@ -202,8 +172,20 @@ impl Linker<'_> {
         if symbol.usage == Usage::Virtual && !choice.bodies.iter().any(is_final) {
             self.add_overrides(&mut choice, owner?, symbol)?;
         }
-        let targets = choice.bodies.len() + choice.lambdas.len();
-        (1..=MAX_TARGETS).contains(&targets).then_some(choice)
+        has_few_targets(&choice).then_some(choice)
+    }
+
+    /// The program's own implementations of a library's method that takes references, if it has few.
+    fn callbacks(&self, owner: TypeId, symbol: &Symbol) -> Option<Choice> {
+        if symbol.references == Operands::FIRST {
+            return None;
+        }
+        let mut choice = Choice::default();
+        self.add_overrides(&mut choice, owner, symbol)?;
+        choice
+            .bodies
+            .retain(|&body| !self.classes.outline(body).in_library);
+        has_few_targets(&choice).then_some(choice)
     }
 
     fn add_overrides(&self, choice: &mut Choice, owner: TypeId, symbol: &Symbol) -> Option<()> {
@@ -232,15 +214,10 @@ impl Linker<'_> {
             implementer
                 .into_iter()
                 .for_each(|class| self.add_bodies(choice, class, symbol));
-            for lambda in known
+            let lambdas = known.lambdas.iter();
+            choice
                 .lambdas
-                .iter()
-                .filter(|lambda| lambda.method == symbol.name)
-            {
-                let body = &self.symbols[lambda.body.0 as usize];
-                let declarer = self.declarer(self.hierarchy.find(body.owner), body)?;
-                choice.lambdas.extend(self.declared(declarer, body));
-            }
+                .extend(lambdas.filter(|lambda| lambda.method == symbol.name));
         }
         Some(())
     }
@@ -252,6 +229,10 @@ impl Linker<'_> {
             }
         }
     }
+}
+
+fn has_few_targets(choice: &Choice) -> bool {
+    (1..=MAX_TARGETS).contains(&(choice.bodies.len() + choice.lambdas.len()))
 }
 
 /// What is known of each member without a look at any code.

@@ -5,6 +5,7 @@ use fixedbitset::FixedBitSet;
 use super::backward::History;
 use super::flags::Traits;
 use super::frame::Frame;
+use super::guards;
 use super::heap::{Callers, Link, ObjectId, Site, Weight, Without};
 use super::holder::{Holder, Naming};
 use super::pin::{Evidence, Magnitude, Pin, scope_rule};
@@ -175,11 +176,13 @@ impl Frame<'_> {
             // The search for the definitions that reach the hazard is the dearer step.
             let objects: Vec<_> = self.objects(variable).collect();
             if self.heap.has_time() && self.burden(variable, &objects, site, sure).is_some() {
-                self.heap.space.graph.work += self.flow.code.insns.len();
+                self.heap.space.graph.work +=
+                    self.flow.code.insns.len() * (1 + objects.len() * guards::FLAGS_EXAMINED);
                 let definitions = History::of(self.flow, variable, site.at).definitions;
                 let objects: Vec<_> = definitions
                     .into_iter()
-                    .filter_map(|definition| self.defined(variable, definition))
+ .filter(|&definition| !matches!(definition, Definition::Store(store) if guards::forbid(self.flow, store, site.at)))
+ .filter_map(|definition| self.defined(variable, definition))
                     .collect();
                 burdens.extend(self.burden(variable, &objects, site, sure));
             }

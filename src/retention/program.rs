@@ -108,9 +108,8 @@ impl Program {
             classes: &classes,
             hierarchy: &hierarchy,
             library: &library,
-            symbols: &described,
         };
-        let mut facts = Facts::new(&linker, types, summaries, config.threshold);
+        let mut facts = Facts::new(&linker, &described, types, summaries, config.threshold);
         drop(described);
         let solution = fixpoint::solve(&classes, &mut facts);
         let faults = faults.into_iter().map(|(_, fault)| fault).collect();

@@ -108,6 +108,12 @@ bitflags! {
         const DRAINS = 1 << 16;
         /// It has a loop whose trips are not known.
         const LOOPS = 1 << 17;
+        /// What it makes observable may be anything inside those operands.
+        const OBSERVES_CONTENTS = 1 << 18;
+        /// It may throw something observable.
+        const THROWS_OBSERVED = 1 << 19;
+
+        const OBSERVING = Self::OBSERVES_CONTENTS.bits() | Self::THROWS_OBSERVED.bits();
     }
 }
 
@@ -213,7 +219,8 @@ impl Summary {
     }
 
     /// The summary of a lambda's body, as a call of its interface sees it: the operands differ.
-    pub fn through_lambda(&self, threshold: f64) -> Self {
+    /// The first `bound` of the body's are not among them.
+    pub fn through_lambda(&self, bound: u8, threshold: f64) -> Self {
         let result = self
             .sizes
             .as_ref()
@@ -228,7 +235,11 @@ impl Summary {
         };
         Self {
             may_escape: all_if(!self.retains().is_empty()),
-            observes: all_if(!self.observes.is_empty()),
+            observes: match self.observes.has(Operands::DISTINCT) {
+                true => Operands::ALL,
+                false => Operands(self.observes.0.unbounded_shr(bound.into()) << 1),
+            },
+            manner: self.manner & Manner::OBSERVING,
             needs: Operands::ALL,
             may_wrap: all_if(!derived.is_empty()),
             result: if derived.is_empty() {

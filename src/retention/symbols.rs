@@ -28,6 +28,14 @@ pub enum Usage {
     /// An instance method whose receiver's class is known, or does not matter.
     Exact,
     Virtual,
+    /// A constructor reference: its receiver is also its result.
+    Construct,
+}
+
+impl Usage {
+    fn has_receiver(self) -> bool {
+        matches!(self, Self::Exact | Self::Virtual | Self::Construct)
+    }
 }
 
 /// What linking needs to know of a reference to a member.
@@ -50,7 +58,7 @@ pub struct Symbol {
 
 impl Symbol {
     pub fn has_receiver(&self) -> bool {
-        matches!(self.usage, Usage::Exact | Usage::Virtual)
+        self.usage.has_receiver()
     }
 }
 
@@ -97,7 +105,7 @@ impl<'a> Mention<'a> {
             usage,
             ..
         } = *self;
-        let has_receiver = matches!(usage, Usage::Exact | Usage::Virtual);
+        let has_receiver = usage.has_receiver();
         let mut references = Operands(has_receiver.into());
         let mut integers = Operands::NONE;
         let mut parameters_end = 0;
@@ -122,7 +130,10 @@ impl<'a> Mention<'a> {
             name: MemberKey::of(member.name, b""),
             overload: MemberKey::of(member.name, parameters),
             signature: MemberKey::of(member.name, member.descriptor),
-            result: TypeKey::of_descriptor(result),
+            result: match usage {
+                Usage::Construct => TypeKey::of_class(owner),
+                _ => TypeKey::of_descriptor(result),
+            },
             references,
             integers,
             usage,

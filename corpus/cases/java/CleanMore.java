@@ -17,6 +17,29 @@ public class CleanMore extends Common {
         serve();
     }
 
+    public static void replacedOnlyOnceByFlag() {
+        byte[] document = null;
+        boolean isParsed = false;
+        for (int event = 0; event < 3; event++) {
+            if (event != 1) continue;
+            if (isParsed) throw new IllegalStateException("a second document");
+            document = load();
+            isParsed = true;
+        }
+        use(document);
+    }
+
+    public static void flagSkipsTheWait() throws Exception {
+        byte[] data = null;
+        boolean isLoaded = false;
+        if (!enabled()) {
+            isLoaded = true;
+            data = load();
+            sink += data.length;
+        }
+        if (!isLoaded) serve();
+    }
+
     public static void clearedByHelper() throws Exception {
         Batch batch = new Batch();
         for (int i = 0; i < 400; i++) batch.add(new byte[100 << 10]);

@@ -4,6 +4,7 @@ import java.nio.channels.*;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.*;
 import java.util.logging.*;
 
 /**
@@ -54,15 +55,114 @@ public class KeepAliveMore extends Common {
         throw failure;
     }
 
-    // Nothing is known of a caught exception, so it takes a visible collection to keep it.
-    public static void caughtException() {
+    static void failFurtherDown() { failWatched(); }
+
+    public static void caughtException() throws Exception {
         try {
-            failWatched();
+            failFurtherDown();
         } catch (RuntimeException failure) {
             long later = System.nanoTime();
-            System.gc();
+            collect();
             check(watched.get() != null, later);
         }
+    }
+
+    public static void constructorReference() throws Exception {
+        Function<Object, Reference<Object>> weakly = WeakReference::new;
+        Object token = new Object();
+        watched = weakly.apply(token);
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
+    interface Strength { Reference<Object> refer(Object value); }
+
+    static final Strength weakly = WeakReference::new;
+
+    public static void constructorReferenceInField() throws Exception {
+        Object token = new Object();
+        watched = weakly.refer(token);
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
+    public static void madeByConstructorReference() throws Exception {
+        Base.released.set(false);
+        Callable<Object> maker = Base::new;
+        Object made = maker.call();
+        long later = System.nanoTime();
+        collect();
+        check(!Base.released.get(), later);
+    }
+
+    static final ObjLongConsumer<Object> watcher = (value, time) -> watch(value);
+
+    public static void watchedByCallback() throws Exception {
+        Object token = new Object();
+        watcher.accept(token, 0);
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
+    static final ObjIntConsumer<Object> ownWatcher = new ObjIntConsumer<>() {
+        public void accept(Object value, int index) { watch(value); }
+    };
+
+    public static void watchedByOwnImplementation() throws Exception {
+        Object token = new Object();
+        ownWatcher.accept(token, 0);
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
+    public static void elementsWatchedInLoop() throws Exception {
+        List<Object> tokens = new ArrayList<>();
+        for (int i = 0; i < 3; i++) tokens.add(new Object());
+        for (Object token : tokens) watch(token);
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
+    public static void elementOfCopyIsWatched() throws Exception {
+        List<Object> tokens = new ArrayList<>();
+        tokens.add(new Object());
+        watch(new ArrayList<>(tokens).get(0));
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
+    static void watchAll(Object... values) {
+        for (Object value : values) watch(value);
+    }
+
+    public static void watchedAmongVarargs() throws Exception {
+        Object token = new Object();
+        watchAll("first", token);
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
+    public static void watchedInStream() throws Exception {
+        Object token = new Object();
+        List.of(token).stream().forEach(KeepAliveMore::watch);
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
+    public static void keyAmongManyOfWeakMap() throws Exception {
+        Object key = new Object();
+        names.putAll(Map.of(key, "name"));
+        long later = System.nanoTime();
+        collect();
+        check(names.keySet().iterator().hasNext(), later);
     }
 
     static Object watchedToken() {

@@ -85,6 +85,21 @@ public class PinnedHazards extends Common {
         use(current);
     }
 
+    public static void replacedOnceFlagIsReset() {
+        byte[] document = null;
+        boolean isParsed = false;
+        for (int event = 0; event < 3; event++) {
+            if (event == 1) {
+                isParsed = false;
+                continue;
+            }
+            if (isParsed) throw new IllegalStateException("a second document");
+            document = load();
+            isParsed = true;
+        }
+        use(document);
+    }
+
     public static void replacedThroughHelper() {
         byte[] batch = load();
         do {

@@ -2,6 +2,7 @@
 
 use super::changes::{Effect, Extent, Route};
 use super::measure::Measure;
+use super::observe::Depth;
 use super::{Edge, Heap, Link, ObjectId, Place, Site};
 use crate::retention::facts::Callee;
 use crate::retention::flags::{Operands, Traits};
@@ -18,6 +19,7 @@ impl Heap<'_> {
             self.make_result(value, step, callee, summary);
         }
         self.affect_operands(step, callee, summary);
+        self.manner |= summary.manner & Manner::THROWS_OBSERVED;
         if summary.manner.contains(Manner::CLOSES) {
             self.space
                 .closings
@@ -97,7 +99,12 @@ impl Heap<'_> {
                 self.escape(operand.into(), step, false);
             }
             if passed(body.observes) {
-                self.change(operand.into(), step, Route::Direct, Effect::Observe);
+                self.change(
+                    operand.into(),
+                    step,
+                    Route::Direct,
+                    Effect::Observe(Depth::Contents),
+                );
             }
         }
     }
@@ -117,7 +124,7 @@ impl Heap<'_> {
         let derived = summary.returns | summary.part_of | summary.wraps | summary.may_wrap;
         let mut may_back = summary.manner.contains(Manner::BACKED);
         for (index, &operand) in self.sketch.operands(step).iter().enumerate() {
-            if !derived.has(index) || !self.is_reference(operand) {
+            if !derived.has(index) || !self.is_reference(operand) || operand == value {
                 continue;
             }
             let edge = |link| Edge::new(result, link, operand.into());
@@ -203,7 +210,11 @@ impl Heap<'_> {
                 self.escape(object, step, is_call && summary.escapes.has(index));
             }
             if summary.observes.has(index) {
-                self.change(object, step, Route::Direct, Effect::Observe);
+                let depth = match summary.manner.contains(Manner::OBSERVES_CONTENTS) {
+                    true => Depth::Contents,
+                    false => Depth::Object,
+                };
+                self.change(object, step, Route::Direct, Effect::Observe(depth));
             }
             if summary.empties.has(index) && !callee.is_constructor {
                 self.change(

@@ -3,10 +3,11 @@
 use smallvec::SmallVec;
 
 use super::graph::Base;
+use super::observe::Depth;
 use super::{Edge, Heap, Link, ObjectId, Place, Standing};
 use crate::classfile::InsnId;
 use crate::retention::flags::Traits;
-use crate::retention::sketch::{Action, Step, ValueId};
+use crate::retention::sketch::{Action, Step};
 use crate::retention::summary::Manner;
 
 /// How many of a wrapper's fields a store into its depths is taken to reach.
@@ -41,7 +42,7 @@ pub enum Effect {
         is_sure: bool,
     },
     Empty(Place, Extent),
-    Observe,
+    Observe(Depth),
 }
 
 impl Effect {
@@ -144,7 +145,7 @@ impl Heap<'_> {
                         });
                     }
                 }
-                Effect::Observe => self.observe(change.target),
+                Effect::Observe(_) => {}
             }
         }
         self.space
@@ -229,51 +230,6 @@ impl Heap<'_> {
         };
         self.step(merge)
             .is_some_and(|step| step.action == Action::Merge && merges(step))
-    }
-
-    fn observe(&mut self, object: ObjectId) {
-        let graph = &mut self.space.graph;
-        graph[object].traits |= Traits::OBSERVED;
-        // A merge may have more inputs than `origins` lists, and none may be missed.
-        let inputs: SmallVec<[_; 4]> = graph
-            .edges_from(object)
-            .filter(|edge| edge.link == Link::Is)
-            .map(|edge| edge.to)
-            .collect();
-        for input in inputs.into_iter().filter(|&input| input != ObjectId::NULL) {
-            for origin in graph.origins(input).chain([input]) {
-                graph[origin].traits |= Traits::OBSERVED;
-            }
-        }
-    }
-
-    /// Spreads holders and traits, and with them the news of what is put into a weak collection.
-    pub(super) fn spread(&mut self) {
-        // Null and the like stand for many values, and none of them is worth keeping.
-        for fixed in &mut self.space.graph.objects[..ValueId::FIXED] {
-            (fixed.traits, fixed.reach) = Default::default();
-        }
-        self.space.graph.spread_traits();
-        let mut observed = false;
-        for index in 0..self.space.changes.len() {
-            let Change {
-                target,
-                route,
-                effect,
-                ..
-            } = self.space.changes[index];
-            let container = &self.space.graph[target];
-            if let Effect::Store { object, .. } = effect
-                && route != Route::Direct
-                && (container.traits | container.contents).contains(Traits::WEAK)
-            {
-                self.observe(object);
-                observed = true;
-            }
-        }
-        if observed {
-            self.space.graph.spread_traits();
-        }
     }
 
     /// The emptyings that may undo the store that made `edge`.

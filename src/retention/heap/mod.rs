@@ -11,6 +11,7 @@ mod hazards;
 mod measure;
 mod numbers;
 mod object;
+mod observe;
 mod pipeline;
 mod spread;
 mod steps;
@@ -90,6 +91,7 @@ pub struct Workspace {
     changes: Vec<changes::Change>,
     unmeasured: Vec<(ObjectId, ValueId, measure::Measure)>,
     appends: Vec<ValueId>,
+    thrown: Vec<ObjectId>,
     /// By each loop's first instruction.
     trips: FxHashMap<InsnId, (Amount, bool)>,
 }
@@ -107,7 +109,7 @@ pub struct Heap<'a> {
     /// The largest allocation whose size depends on the parameters.
     scaled: Option<Site>,
     weighings: weigh::Weighings,
-    /// How it stores into its parameters.
+    /// How it treats its parameters, and what it throws.
     manner: Manner,
 }
 
@@ -125,6 +127,7 @@ impl<'a> Heap<'a> {
         space.changes.clear();
         space.unmeasured.clear();
         space.appends.clear();
+        space.thrown.clear();
         space.trips.clear();
         let mut heap = Self {
             sketch,

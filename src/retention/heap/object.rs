@@ -1,5 +1,6 @@
 //! The nodes and the edges of a method's graph of objects.
 
+use super::observe::Depth;
 use super::weigh::NESTED_WEIGHINGS;
 use crate::classfile::InsnId;
 use crate::retention::flags::{Operands, Traits};
@@ -74,6 +75,7 @@ pub struct Object {
     pub surely_held: Holders,
     pub maybe_held: Holders,
     pub held: Held,
+    pub(super) observed: Option<Depth>,
     /// The weighings that last met it.
     pub(super) visits: [u32; NESTED_WEIGHINGS],
     /// Whether any of its edges says that it is an alias, a view or a part.

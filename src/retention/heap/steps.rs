@@ -93,7 +93,10 @@ impl Heap<'_> {
             }
             Action::Cast => self.cast(operand(0), step.type_key()),
             Action::Return => self.hold_outside(operand(0), Holders::RESULT),
-            Action::Throw => self.escape(operand(0), step, true),
+            Action::Throw => {
+                self.space.thrown.push(operand(0));
+                self.escape(operand(0), step, true)
+            }
             Action::Use
             | Action::Merge
             | Action::Number

@@ -113,6 +113,10 @@ impl Sketcher {
                 Site::Call(symbol) => self.consume(Action::Call, at, base, symbol.0),
                 Site::Lambda(lambda) => {
                     self.lambdas.push(lambda);
+                    if lambda.constructs {
+                        // It stands for the object that each call makes.
+                        self.stack.insert(base, TermId::NOTHING);
+                    }
                     self.consume(Action::Lambda, at, base, lambda.body.0)
                 }
             },

@@ -62,7 +62,8 @@ pub enum Action {
     Caught,
     /// The operands; the method.
     Call,
-    /// A call on a lambda made here. What it captured and the arguments; its body.
+    /// A call on a lambda made here. What it captured and the arguments; its body. A constructor's
+    /// first operand is the call itself.
     CallLambda,
     /// What it captures; its body.
     Lambda,

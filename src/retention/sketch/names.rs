@@ -19,6 +19,10 @@ pub struct Lambda {
     /// The name of the interface's method.
     pub method: MemberKey,
     pub body: SymbolId,
+    /// How many of the body's operands come before the arguments of a call.
+    pub bound: u8,
+    /// Whether the first of them is a new object, and not something captured.
+    pub constructs: bool,
 }
 
 /// What an `invokedynamic` stands for.
@@ -112,6 +116,9 @@ impl<'a> Names<'a> {
                 interface: ClassKey::of(interface),
                 method: MemberKey::of(site.name, b""),
                 body: self.mention(member, usage),
+                bound: (descriptor::parameters(site.descriptor).count() as u8)
+                    .saturating_add((usage == Usage::Construct).into()),
+                constructs: usage == Usage::Construct,
             }));
         }
         let call = MemberRef {
@@ -122,12 +129,13 @@ impl<'a> Names<'a> {
     }
 }
 
-/// By the reference kinds of JVMS 5.4.3.5. A constructor has an operand that no caller passes.
+/// By the reference kinds of JVMS 5.4.3.5.
 fn handle_usage(kind: u8) -> Option<Usage> {
     match kind {
         5 | 9 => Some(Usage::Virtual),
         6 => Some(Usage::Static),
         7 => Some(Usage::Exact),
+        8 => Some(Usage::Construct),
         _ => None,
     }
 }

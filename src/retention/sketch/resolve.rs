@@ -91,32 +91,34 @@ impl Resolver<'_, '_> {
         let (Some(&receiver), Op::Invoke(_, method)) = (receiver, self.code[call.at].op) else {
             return Ok(());
         };
-        self.book.steps[self.start.steps as usize + index] = match (
-            receiver.action,
-            self.code[receiver.at].op,
-        ) {
-            (Action::New, Op::New(class)) => Step {
-                detail: self.names.exact(method, class)?.0,
-                ..call
-            },
-            (Action::Lambda, Op::Invoke(_, site)) => {
-                let called = MemberKey::of(self.names.class.pool.member(method)?.name, b"");
-                if !matches!(self.names.site(site)?, Site::Lambda(lambda) if lambda.method == called)
-                {
-                    return Ok(());
-                }
-                let operands = [sketch.operands(&receiver), &sketch.operands(&call)[1..]].concat();
-                let (first_operand, operand_count) = self.add_operands(&operands);
-                Step {
-                    action: Action::CallLambda,
-                    first_operand,
-                    operand_count,
-                    detail: receiver.detail,
+        self.book.steps[self.start.steps as usize + index] =
+            match (receiver.action, self.code[receiver.at].op) {
+                (Action::New, Op::New(class)) => Step {
+                    detail: self.names.exact(method, class)?.0,
                     ..call
+                },
+                (Action::Lambda, Op::Invoke(_, site)) => {
+                    let called = MemberKey::of(self.names.class.pool.member(method)?.name, b"");
+                    let lambda = match self.names.site(site)? {
+                        Site::Lambda(lambda) if lambda.method == called => lambda,
+                        _ => return Ok(()),
+                    };
+                    let mut operands =
+                        [sketch.operands(&receiver), &sketch.operands(&call)[1..]].concat();
+                    if lambda.constructs {
+                        operands[0] = ValueId::of_step(index);
+                    }
+                    let (first_operand, operand_count) = self.add_operands(&operands);
+                    Step {
+                        action: Action::CallLambda,
+                        first_operand,
+                        operand_count,
+                        detail: receiver.detail,
+                        ..call
+                    }
                 }
-            }
-            _ => call,
-        };
+                _ => call,
+            };
         Ok(())
     }
 

@@ -1,0 +1,61 @@
+//! A call that may go to several bodies, or that the tables add to.
+
+use super::classes::NodeId;
+use super::flags::Traits;
+use super::sketch::Lambda;
+use super::summary::{Hazard, Manner, Summary};
+
+#[derive(Default)]
+pub struct Choice {
+    pub bodies: Vec<NodeId>,
+    pub lambdas: Vec<Lambda>,
+    /// What holds whichever of them runs.
+    pub base: Summary,
+    /// Whether they are only the program's own implementations of a library's method. Anyone may
+    /// have others, so they count for no more than what they make observable.
+    pub is_open: bool,
+}
+
+impl Choice {
+    pub fn summarise<'a>(
+        &self,
+        of_body: impl Fn(NodeId) -> &'a Summary,
+        of_lambda: impl Fn(&Lambda) -> &'a Summary,
+        threshold: f64,
+    ) -> Summary {
+        let called = |lambda: &Lambda| {
+            let mut summary = of_lambda(lambda).through_lambda(lambda.bound, threshold);
+            if lambda.constructs {
+                summary.result |= Traits::OPAQUE;
+            }
+            summary
+        };
+        let lambdas: Vec<_> = self.lambdas.iter().map(called).collect();
+        let mut targets: Vec<&Summary> = self.bodies.iter().map(|&body| of_body(body)).collect();
+        targets.extend(&lambdas);
+        let mut summary = self.base.clone();
+        if self.is_open {
+            for target in targets {
+                summary.observes |= target.observes;
+                summary.manner |= target.manner & Manner::OBSERVING;
+            }
+            return summary;
+        }
+        targets
+            .iter()
+            .for_each(|target| summary.include(target, threshold));
+        // What only some targets keep is not known to be kept.
+        for target in &targets {
+            summary.may_escape |= summary.escapes;
+            summary.may_store |= summary.stored_in[0];
+            summary.escapes = summary.escapes & target.escapes;
+            summary.stored_in[0] = summary.stored_in[0] & target.stored_in[0];
+        }
+        let doubt = targets.iter().any(|target| target.hazard.is_none());
+        let hazards = targets
+            .iter()
+            .filter_map(|target| target.hazard?.doubted(doubt.into()));
+        summary.hazard = Hazard::worst(hazards.chain(self.base.hazard));
+        summary
+    }
+}
