@@ -31,6 +31,7 @@
 mod archive;
 mod audit;
 mod baseline;
+mod buckets;
 mod classfile;
 #[doc(hidden)]
 pub mod cli;

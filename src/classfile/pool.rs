@@ -71,7 +71,7 @@ pub enum Constant<'a> {
 #[derive(Clone, Debug)]
 pub struct Pool<'a> {
     /// All entries, without their count.
-    pub(super) bytes: &'a [u8],
+    pub bytes: &'a [u8],
     /// Where each index starts in `bytes`. Unusable indexes point past the end.
     starts: Vec<u32>,
     /// By index: the shape of a member, once it has been worked out.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::liveness::MaybeLiveSlots;
 use super::{Bits, Cfg, Edge, VarId};
+use crate::buckets::bucket_ends;
 use crate::classfile::{Code, InsnId, Member, Op, Slot};
 
 /// A run of consecutive instructions over which a slot stays live, and so holds one variable.
@@ -23,6 +24,8 @@ pub struct Pieces {
     slot_starts: Vec<u32>,
     /// The slots that get a value in more than one place. The method's entry is such a place.
     reused: Bits,
+    /// By instruction: the piece that it reads or starts.
+    pub of_insn: Vec<Option<u32>>,
 }
 
 impl Pieces {
@@ -35,70 +38,51 @@ impl Pieces {
         method: &Member,
         slots: usize,
     ) -> Self {
-        let mut all = Vec::with_capacity(2 * slots + 8);
-        let mut close = |slot: usize, start: InsnId, end: Option<InsnId>| {
-            all.push(Piece {
-                slot: Slot(slot as u16),
-                range: start..end.unwrap_or(start),
-                variable: VarId::new(0),
-            });
+        let mut cutter = Cutter {
+            cut: Vec::with_capacity(2 * slots + 8),
+            open: vec![None; slots],
+            defined: Bits::with_capacity(slots),
+            reused: Bits::with_capacity(slots),
         };
-        let (mut defined, mut reused) = (Bits::with_capacity(slots), Bits::with_capacity(slots));
-        let mut define = |slot: usize| {
-            reused.set(slot, defined.contains(slot));
-            defined.insert(slot);
-        };
-        let mut open_until: Vec<Option<InsnId>> = vec![None; slots];
+        let mut of_insn = vec![None; code.insns.len()];
         let (mut on_exit, mut in_handlers) =
             (Bits::with_capacity(slots), Bits::with_capacity(slots));
         for id in cfg.blocks().rev() {
             let block = cfg[id];
             if block.end < code.end() && !code[block.last()].falls_through() {
                 for slot in live.on_entry(cfg.block_of(block.end)).ones() {
-                    close(slot, block.end, open_until[slot].take());
+                    cutter.close(slot, block.end);
                 }
             }
             live.on_exit(cfg, id, &mut on_exit, &mut in_handlers);
+            on_exit.unite(&in_handlers);
             for slot in on_exit.ones() {
-                open_until[slot].get_or_insert(block.end);
+                cutter.open(slot, block.end);
             }
             for id in block.insns().rev() {
-                match code[id].op {
-                    Op::Load(_, slot) | Op::Ret(slot) => {
-                        open_until[slot.index()].get_or_insert(id.next());
-                    }
+                of_insn[id.index()] = match code[id].op {
+                    Op::Load(_, slot) | Op::Ret(slot) => Some(cutter.open(slot.index(), id.next())),
+                    Op::Increment(slot, _) => cutter.open[slot.index()],
                     Op::Store(_, slot) => {
-                        define(slot.index());
-                        close(slot.index(), id.next(), open_until[slot.index()].take());
-                        open_until[slot.index()] =
-                            in_handlers.contains(slot.index()).then_some(id.next());
+                        let piece = cutter.define(slot.index(), id.next());
+                        if in_handlers.contains(slot.index()) {
+                            cutter.open(slot.index(), id.next());
+                        }
+                        Some(piece)
                     }
-                    _ => {}
-                }
-                if id == block.last() {
-                    for slot in in_handlers.ones() {
-                        open_until[slot].get_or_insert(block.end);
-                    }
-                }
+                    _ => None,
+                };
             }
         }
         for (slot, _) in method.parameters() {
-            open_until[slot.index()].get_or_insert(InsnId(0));
+            cutter.open(slot.index(), InsnId(0));
         }
-        for (slot, end) in open_until
-            .into_iter()
-            .enumerate()
-            .filter(|(_, end)| end.is_some())
-        {
-            define(slot);
-            close(slot, InsnId(0), end);
+        for slot in 0..slots {
+            if cutter.open[slot].is_some() {
+                cutter.define(slot, InsnId(0));
+            }
         }
-        let (all, slot_starts) = by_slot(&all, slots);
-        Self {
-            all,
-            slot_starts,
-            reused,
-        }
+        cutter.finish(of_insn)
     }
 
     /// Joins the pieces at the two ends of each jump and exception edge.
@@ -149,37 +133,78 @@ impl Pieces {
         joined
     }
 
-    /// The last piece of `slot` that starts at or before `id`.
-    #[inline]
-    pub fn starting_by(&self, slot: Slot, id: InsnId) -> Option<usize> {
-        let (start, end) = (
-            self.slot_starts[slot.index()] as usize,
-            self.slot_starts[slot.index() + 1] as usize,
-        );
-        let count = self.all[start..end].partition_point(|piece| piece.range.start <= id);
-        Some(start + count.checked_sub(1)?)
-    }
-
     #[inline]
     pub fn covering(&self, slot: Slot, id: InsnId) -> Option<usize> {
-        self.starting_by(slot, id)
-            .filter(|&piece| id < self.all[piece].range.end)
+        let start = self.slot_starts[slot.index()] as usize;
+        let pieces = &self.all[start..self.slot_starts[slot.index() + 1] as usize];
+        let last = pieces
+            .partition_point(|piece| piece.range.start <= id)
+            .checked_sub(1)?;
+        (id < pieces[last].range.end).then_some(start + last)
     }
 }
 
-/// Sorts pieces that were cut from the end of the code backwards, and tells where each slot's start.
-fn by_slot(cut: &[Piece], slots: usize) -> (Vec<Piece>, Vec<u32>) {
-    let mut starts = vec![0; slots + 1];
-    cut.iter().for_each(|piece| starts[piece.slot.index()] += 1);
-    let mut end = 0;
-    for start in &mut starts {
-        end += *start;
-        *start = end;
+/// The pieces while they are cut, from the end of the code backwards.
+struct Cutter {
+    cut: Vec<Piece>,
+    /// By slot: the piece whose start is yet to be met.
+    open: Vec<Option<u32>>,
+    defined: Bits,
+    reused: Bits,
+}
+
+impl Cutter {
+    /// The slot's open piece; if it has none, a new one that lasts until `end`.
+    #[inline]
+    fn open(&mut self, slot: usize, end: InsnId) -> u32 {
+        *self.open[slot].get_or_insert_with(|| {
+            self.cut.push(Piece {
+                slot: Slot(slot as u16),
+                range: end..end,
+                variable: VarId::new(0),
+            });
+            self.cut.len() as u32 - 1
+        })
     }
-    let mut sorted = cut.to_vec();
-    for piece in cut {
-        starts[piece.slot.index()] -= 1;
-        sorted[starts[piece.slot.index()] as usize] = piece.clone();
+
+    #[inline]
+    fn close(&mut self, slot: usize, start: InsnId) -> u32 {
+        let piece = self.open(slot, start);
+        self.cut[piece as usize].range.start = start;
+        self.open[slot] = None;
+        piece
     }
-    (sorted, starts)
+
+    #[inline]
+    fn define(&mut self, slot: usize, start: InsnId) -> u32 {
+        self.reused.set(slot, self.defined.contains(slot));
+        self.defined.insert(slot);
+        self.close(slot, start)
+    }
+
+    /// Sorts by counting.
+    fn finish(self, mut of_insn: Vec<Option<u32>>) -> Pieces {
+        let mut slot_starts = bucket_ends(
+            self.open.len(),
+            self.cut.iter().map(|piece| piece.slot.index()),
+        );
+        let mut all = self.cut.clone();
+        let place = |piece: Piece| {
+            let place = &mut slot_starts[piece.slot.index()];
+            *place -= 1;
+            all[*place as usize] = piece;
+            *place
+        };
+        let places: Vec<_> = self.cut.into_iter().map(place).collect();
+        of_insn
+            .iter_mut()
+            .flatten()
+            .for_each(|piece| *piece = places[*piece as usize]);
+        Pieces {
+            all,
+            slot_starts,
+            reused: self.reused,
+            of_insn,
+        }
+    }
 }

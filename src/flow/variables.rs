@@ -71,7 +71,6 @@ pub struct Variables {
     all: Vec<Variable>,
     /// Where the variables of each slot start in `all`, and where the last slot's end.
     slot_starts: Vec<u32>,
-    of_insn: Vec<Option<VarId>>,
     pieces: Pieces,
 }
 
@@ -122,7 +121,7 @@ impl Variables {
         let mut this = Self {
             all,
             slot_starts,
-            of_insn: vec![None; code.insns.len()],
+
             pieces,
         };
         this.collect_accesses(code, method)?;
@@ -136,18 +135,9 @@ impl Variables {
             variable.definitions.push(Definition::Parameter);
         }
         for (id, insn) in code.iter() {
-            let Some((kind, slot)) = insn.local_variable() else {
+            let (Some(owner), Some((kind, _))) = (self.of(id), insn.local_variable()) else {
                 continue;
             };
-            let is_store = matches!(insn.op, Op::Store(..));
-            let piece = if is_store {
-                self.pieces.starting_by(slot, id.next())
-            } else {
-                self.pieces.covering(slot, id)
-            };
-            let Some(piece) = piece else { continue };
-            let owner = self.pieces.all[piece].variable;
-            self.of_insn[id.index()] = Some(owner);
             let variable = &mut self.all[owner.index()];
             if variable.kind != kind
                 && !(variable.definitions.is_empty() && variable.uses.is_empty())
@@ -155,7 +145,7 @@ impl Variables {
                 return Err(Malformed::Invalid("code: a slot is read as the wrong type"));
             }
             variable.kind = kind;
-            if is_store {
+            if matches!(insn.op, Op::Store(..)) {
                 variable.definitions.push(Definition::Store(id));
             } else {
                 variable.uses.push(id);
@@ -183,7 +173,8 @@ impl Variables {
     /// The variable that an instruction reads or writes; none for an `iinc` of a dead slot.
     #[inline]
     pub fn of(&self, id: InsnId) -> Option<VarId> {
-        self.of_insn[id.index()]
+        let piece = self.pieces.of_insn[id.index()]?;
+        Some(self.pieces.all[piece as usize].variable)
     }
 
     /// The indexes of the variables whose first slot is one of `slots`.

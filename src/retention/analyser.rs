@@ -12,6 +12,7 @@ use super::lifetimes::{Fragile, Hold, Lifetimes, Release};
 use super::pin::Pin;
 use super::program::Program;
 use super::sketch::{Bookmark, Names, Sketchbook, Sketcher, Trace};
+use super::symbols::SymbolId;
 use crate::classfile::{ClassFile, Kind, Member};
 use crate::flow::Flow;
 
@@ -49,6 +50,8 @@ thread_local! {
 pub struct Analyser<'a> {
     program: &'a Program,
     names: Names<'a>,
+    /// The symbol of each of those mentions.
+    symbols: Vec<SymbolId>,
     annotations: KeepAnnotations<'a>,
     /// The outlines of the classes of this name. What any of them is given counts for all.
     definitions: &'a [u32],
@@ -60,6 +63,7 @@ impl<'a> Analyser<'a> {
         Self {
             program,
             names: Names::new(class),
+            symbols: Vec::new(),
             annotations: KeepAnnotations::new(class, &program.library),
             definitions: known.map_or(&[], |known| &program.hierarchy[known].definitions),
         }
@@ -144,7 +148,10 @@ impl<'a> Analyser<'a> {
         if is_drawn != Ok(true) {
             return None;
         }
-        book.rename(|mention| self.program.symbols.find(&self.names.mentions[mention]));
+        let new = self.names.mentions[self.symbols.len()..].iter();
+        self.symbols
+            .extend(new.map(|mention| self.program.symbols.find(mention)));
+        book.rename(|mention| self.symbols[mention]);
         let (solution, nodes, nothing) =
             (&self.program.solution, self.nodes(method), Given::default());
         let given = nodes

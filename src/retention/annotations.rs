@@ -13,7 +13,7 @@ pub struct KeepAnnotations<'a> {
 
 impl<'a> KeepAnnotations<'a> {
     pub fn new(class: &'a ClassFile<'a>, library: &Library) -> Self {
-        let mentioned = |name: &&Finder| name.find(class.bytes).is_some();
+        let mentioned = |name: &&Finder| name.find(class.pool.bytes).is_some();
         let mut descriptors = Vec::new();
         for name in library.keep_annotations.iter().filter(mentioned) {
             let indexes = (1..class.pool.count()).map(|index| PoolIndex(index as u16));

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::classes::{Classes, NodeId};
 use super::facts::Facts;
 use super::outline::Stage;
+use crate::buckets::bucket_ends;
 
 const NODES_PER_PART: usize = 2048;
 
@@ -78,16 +79,9 @@ impl Dependencies {
 
     /// For each node, the nodes that depend on it.
     pub fn users(&self) -> Lists {
-        let mut starts = vec![0; self.len() + 1];
-        for item in self.0.iter().flat_map(|part| &part.items) {
-            starts[item.index()] += 1;
-        }
-        let mut end = 0;
-        for start in &mut starts {
-            end += *start;
-            *start = end;
-        }
-        let mut items = vec![NodeId(0); end as usize];
+        let all = self.0.iter().flat_map(|part| &part.items);
+        let mut starts = bucket_ends(self.len(), all.map(|item| item.index()));
+        let mut items = vec![NodeId(0); starts[self.len()] as usize];
         for node in (0..self.len() as u32).map(NodeId) {
             for item in self.of(node) {
                 starts[item.index()] -= 1;

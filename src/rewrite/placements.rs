@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::allocate::Layout;
 use super::plan::Plan;
 use super::subject::Subject;
+use crate::buckets::bucket_ends;
 use crate::classfile::{Kind, Slot};
 use crate::flow::VarId;
 
@@ -19,8 +20,8 @@ pub struct Placement {
 pub struct Placements {
     /// Ordered by new slot.
     pub all: Vec<Placement>,
-    /// Indexes into `all`, ordered by old slot.
-    by_old: Vec<usize>,
+    by_new: BySlot,
+    by_old: BySlot,
     of_variable: Vec<Option<usize>>,
 }
 
@@ -42,15 +43,15 @@ impl Placements {
             .collect();
         all.sort_unstable_by_key(key);
         all.dedup();
-        let mut by_old: Vec<_> = (0..all.len()).collect();
-        by_old.sort_by_key(|&index| all[index].old);
+
         let of_variable = variables
             .iter()
             .map(|(id, _)| all.binary_search_by_key(&key(&placement(id)?), key).ok())
             .collect();
         Self {
+            by_new: BySlot::new(&all, |placement| placement.new),
+            by_old: BySlot::new(&all, |placement| placement.old),
             all,
-            by_old,
             of_variable,
         }
     }
@@ -61,32 +62,50 @@ impl Placements {
     }
 
     /// The placements that a write to these new slots destroys.
+    #[inline]
     pub fn in_new(&self, slots: Range<usize>) -> impl Iterator<Item = usize> {
-        let first = self
-            .all
-            .partition_point(|placement| placement.new.index() + 1 < slots.start);
-        self.overlapping(first..self.all.len(), slots, |placement| placement.new)
+        self.by_new.covering(slots)
     }
 
     /// The placements that a write to these old slots destroyed.
+    #[inline]
     pub fn in_old(&self, slots: Range<usize>) -> impl Iterator<Item = usize> {
-        let first = self
-            .by_old
-            .partition_point(|&index| self.all[index].old.index() + 1 < slots.start);
-        self.overlapping(self.by_old[first..].iter().copied(), slots, |placement| {
-            placement.old
-        })
+        self.by_old.covering(slots)
+    }
+}
+
+/// The placements that cover each slot, on one side.
+struct BySlot {
+    placements: Vec<u32>,
+    /// Where those of each slot start, and where the last slot's end.
+    starts: Vec<u32>,
+}
+
+impl BySlot {
+    fn new(all: &[Placement], side: impl Fn(&Placement) -> Slot) -> Self {
+        let span = |placement: &Placement| side(placement).span(placement.kind);
+        let slots = all
+            .iter()
+            .map(|placement| span(placement).end)
+            .max()
+            .unwrap_or(0);
+        let mut starts = bucket_ends(slots, all.iter().flat_map(span));
+        let mut placements = vec![0; starts[slots] as usize];
+        for (placement, index) in all.iter().zip(0..) {
+            for slot in span(placement) {
+                starts[slot] -= 1;
+                placements[starts[slot] as usize] = index;
+            }
+        }
+        Self { placements, starts }
     }
 
-    fn overlapping(
-        &self,
-        ordered: impl Iterator<Item = usize>,
-        slots: Range<usize>,
-        side: impl Fn(&Placement) -> Slot,
-    ) -> impl Iterator<Item = usize> {
-        ordered
-            .map(move |index| (index, side(&self.all[index]).span(self.all[index].kind)))
-            .take_while(move |(_, span)| span.start < slots.end)
-            .filter_map(move |(index, span)| (span.end > slots.start).then_some(index))
+    /// One that covers two of the slots comes twice.
+    #[inline]
+    fn covering(&self, slots: Range<usize>) -> impl Iterator<Item = usize> {
+        let start = |slot: usize| self.starts[slot.min(self.starts.len() - 1)] as usize;
+        self.placements[start(slots.start)..start(slots.end)]
+            .iter()
+            .map(|&index| index as usize)
     }
 }
