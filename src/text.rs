@@ -10,7 +10,11 @@ use bytesize::ByteSize;
 /// anywhere in a line, so those are broken up too.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let starts_command = text.trim_start().starts_with("::");
-    if !starts_command && !text.contains("##[") && !text.contains(is_obeyed) {
+    // Nearly all text is plain ASCII, which this tells without decoding it.
+    let is_plain = text.bytes().fold(true, |all, byte| {
+        all & matches!(byte, b' '..=b'~') & (byte != b'#')
+    });
+    if !starts_command && (is_plain || !text.contains("##[") && !text.contains(is_obeyed)) {
         return Cow::Borrowed(text);
     }
     let mut safe = String::with_capacity(text.len() + 8);

@@ -82,10 +82,9 @@ fn survey_class(
         .zip(intake.program.methods(id))
         .enumerate();
     for (index, (method, outlook)) in methods.filter(|(_, (method, _))| filter.selects(method)) {
-        let Ok(Some(flow)) = Flow::new(class, method) else {
+        let Ok(body) = Body::of(class, method, config.rewrite.reuse_params) else {
             continue;
         };
-        let body = Body::of(method, Some(&flow), config.rewrite.reuse_params);
         survey.totals = [survey.totals, Totals::of(body)].into_iter().sum();
         if outlook.is_recursive {
             let new = || Checker::new(&intake.program, config, Scope::default(), id, class);
@@ -95,7 +94,9 @@ fn survey_class(
                 .extend(recursion.map(|it| recursive_method(class, method, it)));
         }
         for &(rank, finding) in findings.into_iter().flatten() {
-            if finding.method == text(method.name) && finding.descriptor == text(method.descriptor)
+            if finding.method == text(method.name)
+                && finding.descriptor == text(method.descriptor)
+                && let Ok(Some(flow)) = Flow::new(class, method)
             {
                 let timeline = Timeline::new(class, &flow, finding, options.any_path);
                 survey.timelines.push((rank, timeline));

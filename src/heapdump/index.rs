@@ -1,7 +1,7 @@
 //! Numbers a dump's objects densely, in address order, whatever order they come in.
 //!
-//! Addresses cluster, so a bitmap for each 512 bytes of heap takes a fraction of a table of
-//! addresses, and finds an object's number in one probe.
+//! Addresses cluster, so a bitmap for each 8 KiB of heap takes a fraction of a table of addresses,
+//! and the table of those bitmaps is small enough for the processor's cache.
 
 use rustc_hash::FxHashMap;
 
@@ -10,35 +10,48 @@ use super::{Fault, ObjectId};
 
 #[derive(Default)]
 pub struct Index {
-    pages: FxHashMap<u64, Page>,
+    /// Indexes into `pages`.
+    places: FxHashMap<u64, u32>,
+    pages: Vec<[Word; WORDS_PER_PAGE]>,
     count: u32,
     /// The union of all addresses' bits.
     bits: u64,
 }
 
-#[derive(Default)]
-struct Page {
+const WORDS_PER_PAGE: usize = 16;
+
+#[derive(Clone, Copy, Default)]
+struct Word {
     objects: u64,
+    /// The number of the first of them.
     first: u32,
 }
 
-/// The page and the bit in it. Rotating keeps apart any identifiers that are not 8-aligned.
-fn place(id: Id) -> (u64, u64) {
-    let word = id.rotate_right(3);
-    (word >> 6, 1 << (word & 63))
+/// The page, the word and the bit. Rotating keeps apart any identifiers that are not 8-aligned.
+fn place(id: Id) -> (u64, usize, u64) {
+    let (cell, words) = (id.rotate_right(3), WORDS_PER_PAGE as u64);
+    (
+        cell / 64 / words,
+        (cell / 64 % words) as usize,
+        1 << (cell % 64),
+    )
 }
 
 impl Index {
     #[inline]
     pub fn insert(&mut self, id: Id) -> Result<(), Fault> {
-        let (page, bit) = place(id);
-        let page = self.pages.entry(page).or_default();
-        if id == 0 || page.objects & bit != 0 {
+        let (page, word, bit) = place(id);
+        let page = *self.places.entry(page).or_insert_with(|| {
+            self.pages.push(Default::default());
+            self.pages.len() as u32 - 1
+        });
+        let word = &mut self.pages[page as usize][word];
+        if id == 0 || word.objects & bit != 0 {
             return Err(Fault::Damaged(format!(
                 "a second object at address {id:#x}"
             )));
         }
-        page.objects |= bit;
+        word.objects |= bit;
         self.bits |= id;
         self.count += 1;
         if self.count == u32::MAX {
@@ -49,30 +62,23 @@ impl Index {
 
     /// Gives out the numbers, once every object is in.
     pub fn number(&mut self) {
-        let mut pages: Vec<_> = self
-            .pages
-            .iter_mut()
-            .map(|(&at, page)| (at, page))
-            .collect();
-        pages.sort_unstable_by_key(|&(at, _)| at);
+        let mut places: Vec<_> = self.places.iter().map(|(&at, &page)| (at, page)).collect();
+        places.sort_unstable();
         let mut next = ObjectId::MISSING.0 + 1;
-        for (_, page) in pages {
-            page.first = next;
-            next += page.objects.count_ones();
+        for (_, page) in places {
+            for word in &mut self.pages[page as usize] {
+                word.first = next;
+                next += word.objects.count_ones();
+            }
         }
     }
 
     /// None for null, and for an object that the dump mentions but leaves out.
     #[inline]
     pub fn get(&self, id: Id) -> Option<ObjectId> {
-        let (page, bit) = place(id);
-        let page = self
-            .pages
-            .get(&page)
-            .filter(|page| page.objects & bit != 0)?;
-        Some(ObjectId(
-            page.first + (page.objects & (bit - 1)).count_ones(),
-        ))
+        let (page, word, bit) = place(id);
+        let Word { objects, first } = self.pages[*self.places.get(&page)? as usize][word];
+        (objects & bit != 0).then(|| ObjectId(first + (objects & (bit - 1)).count_ones()))
     }
 
     pub fn count(&self) -> usize {

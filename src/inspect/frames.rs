@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::classfile::{Access, ClassFile, Malformed, Member, dotted, text};
+use crate::classfile::{Access, ClassFile, Code, Malformed, Member, dotted, text};
 use crate::flow::Flow;
 use crate::retention::frame_bytes;
 
@@ -40,22 +40,32 @@ pub enum Body {
 }
 
 impl Body {
-    pub fn of(method: &Member, flow: Option<&Flow>, reuse_params: bool) -> Self {
-        let Some(flow) = flow else {
-            return if method.access.has(Access::NATIVE) {
+    pub fn of(class: &ClassFile, method: &Member, reuse_params: bool) -> Result<Self, Malformed> {
+        let Some(attribute) = method.code else {
+            return Ok(if method.access.has(Access::NATIVE) {
                 Self::Native
             } else {
                 Self::Abstract
-            };
+            });
         };
-        let (max_locals, min_locals) = (flow.code.max_locals, flow.min_locals(reuse_params));
-        Self::Code {
+        let code = Code::decode(attribute, &class.pool)?;
+        let Code {
+            max_locals,
+            max_stack,
+            ..
+        } = code;
+        // Most methods have only their parameters.
+        let min_locals = match max_locals == method.parameter_slots() {
+            true => max_locals,
+            false => Flow::of(code, method)?.min_locals(reuse_params),
+        };
+        Ok(Self::Code {
             max_locals,
             min_locals,
             wasted_slots: max_locals - min_locals,
-            max_stack: flow.code.max_stack,
+            max_stack,
             frame_bytes: frame_bytes(max_locals),
-        }
+        })
     }
 }
 
@@ -72,7 +82,7 @@ impl MethodFrame {
     pub(super) fn of_class(class: &ClassFile, reuse_params: bool) -> Result<Vec<Self>, Malformed> {
         let name: Arc<str> = dotted(class.name).into();
         let frame = |method| {
-            let body = Body::of(method, Flow::new(class, method)?.as_ref(), reuse_params);
+            let body = Body::of(class, method, reuse_params)?;
             Ok(Self::new(name.clone(), method, body))
         };
         class.methods.iter().map(frame).collect()

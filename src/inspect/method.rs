@@ -92,7 +92,7 @@ impl MethodView {
         reuse_params: bool,
         input: String,
     ) -> Result<Self, Malformed> {
-        let body = Body::of(method, flow, reuse_params);
+        let body = Body::of(class, method, reuse_params)?;
         Ok(Self {
             frame: MethodFrame::new(dotted(class.name).into(), method, body),
             input,

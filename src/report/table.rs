@@ -21,16 +21,19 @@ pub fn write<const N: usize>(
             *width = printable(cell).chars().count().max(*width);
         }
     }
+    let mut line = String::new();
     for row in rows {
-        let mut line = String::new();
+        line.clear();
         for (column, cell) in row.iter().enumerate().filter(|&(at, _)| widths[at] > 0) {
             let cell = printable(cell);
-            let padding = || " ".repeat(widths[column] - cell.chars().count());
+            let padding = std::iter::repeat_n(' ', widths[column] - cell.chars().count());
             line += "  ";
-            match (headings[column].starts_with('>'), column + 1 == N) {
-                (true, _) => line.extend([&padding(), &*cell]),
-                (false, false) => line.extend([&*cell, &padding()]),
-                (false, true) => line += &cell,
+            if headings[column].starts_with('>') {
+                line.extend(padding);
+                line += &cell;
+            } else {
+                line += &cell;
+                line.extend(padding.take_while(|_| column + 1 < N));
             }
         }
         writeln!(out, "{}", line.trim_end())?;

@@ -6,25 +6,27 @@ use crate::classfile::{InsnId, Kind, Op, opcode};
 use crate::flow::{BlockId, Edge, Flow, VarId, Variable};
 
 /// Each takes a search of the whole method.
-pub const FLAGS_EXAMINED: usize = 8;
+const FLAGS_EXAMINED: usize = 8;
 
-/// Whether some flag keeps the value that `store` puts in its slot from being there at `at`.
-pub fn forbid(flow: &Flow, store: InsnId, at: InsnId) -> bool {
-    let is_tested = |&(_, variable): &(VarId, &Variable)| {
-        variable
-            .uses
-            .iter()
-            .any(|&load| zero_edge(flow, load.next()).is_some())
+/// The variables that are set to a constant somewhere, and compared with zero somewhere.
+pub fn flags(flow: &Flow) -> Vec<VarId> {
+    let is_flag = |variable: &Variable| {
+        variable.stores().any(|store| stored(flow, store).is_some())
+            && variable
+                .uses
+                .iter()
+                .any(|load| zero_edge(flow, load.next()).is_some())
     };
-    let flags = flow.variables.iter().filter(is_tested);
-    let mut flags = flags
-        .filter(|(_, flag)| flag.stores().any(|store| stored(flow, store).is_some()))
-        .take(FLAGS_EXAMINED);
-    flags.any(|(flag, _)| !may_lead(flow, flag, store, at))
+    let flags = flow
+        .variables
+        .iter()
+        .filter(|(_, variable)| is_flag(variable));
+    flags.map(|(id, _)| id).take(FLAGS_EXAMINED).collect()
 }
 
-/// Follows the ways from `store` on, with what is known on each of whether `flag` is set.
-fn may_lead(flow: &Flow, flag: VarId, store: InsnId, at: InsnId) -> bool {
+/// Whether what `store` puts in its slot can still be there at `at`. This follows the ways from the
+/// one to the other, with what is known on each of whether `flag` is set.
+pub fn may_lead(flow: &Flow, flag: VarId, store: InsnId, at: InsnId) -> bool {
     let Flow {
         cfg,
         variables,

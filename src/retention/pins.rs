@@ -171,18 +171,24 @@ impl Frame<'_> {
         self.hold_live(site, sure);
         kept.iter()
             .for_each(|&variable| self.hold_variable(variable, sure));
-        let mut burdens = Vec::new();
+        let (mut burdens, flags) = (Vec::new(), guards::flags(self.flow));
         for &variable in dead {
             // The search for the definitions that reach the hazard is the dearer step.
             let objects: Vec<_> = self.objects(variable).collect();
             if self.heap.has_time() && self.burden(variable, &objects, site, sure).is_some() {
                 self.heap.space.graph.work +=
-                    self.flow.code.insns.len() * (1 + objects.len() * guards::FLAGS_EXAMINED);
+                    self.flow.code.insns.len() * (1 + objects.len() * flags.len());
+                let may_be_there = |definition: &Definition| match *definition {
+                    Definition::Parameter => true,
+                    Definition::Store(store) => flags
+                        .iter()
+                        .all(|&flag| guards::may_lead(self.flow, flag, store, site.at)),
+                };
                 let definitions = History::of(self.flow, variable, site.at).definitions;
                 let objects: Vec<_> = definitions
                     .into_iter()
- .filter(|&definition| !matches!(definition, Definition::Store(store) if guards::forbid(self.flow, store, site.at)))
- .filter_map(|definition| self.defined(variable, definition))
+                    .filter(may_be_there)
+                    .filter_map(|definition| self.defined(variable, definition))
                     .collect();
                 burdens.extend(self.burden(variable, &objects, site, sure));
             }
