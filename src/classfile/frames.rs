@@ -239,19 +239,11 @@ impl Frames {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Frame<'_>> {
-        self.starting_at(InsnId(0))
-    }
-
-    /// The frames at or after `first`.
-    pub fn starting_at(&self, first: InsnId) -> impl Iterator<Item = Frame<'_>> {
-        let skipped = self.frames.partition_point(|(at, ..)| *at < first);
-        self.frames[skipped..]
-            .iter()
-            .map(|(at, locals, stack)| Frame {
-                at: *at,
-                locals: &self.types[locals.clone()],
-                stack: &self.types[stack.clone()],
-            })
+        self.frames.iter().map(|(at, locals, stack)| Frame {
+            at: *at,
+            locals: &self.types[locals.clone()],
+            stack: &self.types[stack.clone()],
+        })
     }
 
     pub(super) fn write<'c>(

@@ -8,7 +8,7 @@ use crate::classfile::{ClassEditor, ClassFile, Code, Malformed, Member, NEWEST_V
 use crate::config::Config;
 use crate::flow::{Flow, Untouchables};
 use crate::intake::Intake;
-use crate::retention::{Hold, Lifetimes};
+use crate::retention::{Analyser, Hold, Lifetimes};
 use crate::suppress::Filter;
 
 /// What one class came to.
@@ -82,7 +82,7 @@ fn rewrite_methods(
     let lookup = |name: &[u8]| intake.class_bytes(name);
     let filter = Filter::new(config, class, &lookup);
     let untouchables = Untouchables::new(class);
-    let mut analyser = intake.program.analyser(class);
+    let mut analyser = Analyser::new(&intake.program, class);
     let mut accounts = Vec::new();
     for method in &class.methods {
         let Some(attribute) = method.code else {

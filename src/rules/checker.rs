@@ -58,7 +58,7 @@ impl<'a> Checker<'a> {
                 ..scope
             },
             outlooks: program.methods(id).collect(),
-            analyser: program.analyser(class),
+            analyser: Analyser::new(program, class),
         }
     }
 

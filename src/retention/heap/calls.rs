@@ -4,9 +4,9 @@ use super::changes::{Effect, Extent, Route};
 use super::measure::Measure;
 use super::observe::Depth;
 use super::{Edge, Heap, Link, ObjectId, Place, Site};
-use crate::retention::facts::Callee;
 use crate::retention::flags::{Operands, Traits};
 use crate::retention::keys::TypeKey;
+use crate::retention::link::Callee;
 use crate::retention::sketch::{Action, Step, ValueId};
 use crate::retention::summary::{Hazard, Manner, Summary};
 

@@ -6,7 +6,7 @@ use super::object::{Edge, Held, Link, Object, ObjectId, Standing};
 use crate::classfile::InsnId;
 use crate::retention::flags::Traits;
 use crate::retention::keys::TypeKey;
-use crate::retention::size::Size;
+use crate::retention::summary::Size;
 
 /// An object that another is an alias, a part or a view of.
 #[derive(Clone, Copy, Debug, Default)]

@@ -6,9 +6,8 @@ use super::graph::Base;
 use super::{Heap, Holders, ObjectId};
 use crate::classfile::InsnId;
 use crate::retention::flags::Traits;
-use crate::retention::size::{Amount, Size};
 use crate::retention::sketch::{Action, Step, ValueId};
-use crate::retention::summary::{Hazard, HazardKind, Manner};
+use crate::retention::summary::{Amount, Hazard, HazardKind, Manner, Size};
 
 /// A loop is long if it makes this many trips, counting those of the loops inside it.
 const LONG_LOOP_TRIPS: f64 = 1e6;

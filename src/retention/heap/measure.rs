@@ -2,9 +2,8 @@
 
 use super::{Edge, Heap, Link, ObjectId, Site, Standing, Without};
 use crate::retention::keys::TypeKey;
-use crate::retention::size::{Amount, Size};
 use crate::retention::sketch::{Action, Loop, Step, ValueId};
-use crate::retention::summary::{HazardKind, Manner};
+use crate::retention::summary::{Amount, HazardKind, Manner, Size};
 
 /// Where an object's own size comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -26,12 +26,10 @@ pub use weigh::{Weight, Without};
 
 use rustc_hash::FxHashMap;
 
-use super::classes::NodeId;
-use super::facts::Facts;
 use super::flags::Operands;
-use super::size::{Amount, Size};
+use super::link::{Facts, NodeId};
 use super::sketch::{Sketch, Step, ValueId};
-use super::summary::Manner;
+use super::summary::{Amount, Manner, Size};
 use crate::classfile::InsnId;
 
 /// The edges that the questions about one method may follow in all: about a tenth of a second.

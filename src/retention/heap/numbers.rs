@@ -1,9 +1,8 @@
 //! Works out the numbers of a sketch, on demand: array lengths, arguments and the trips of loops.
 
 use super::{Argument, Callers, Heap, Without};
-use crate::retention::size::Amount;
 use crate::retention::sketch::{Action, Arithmetic, Loop, Step, ValueId};
-use crate::retention::summary::Manner;
+use crate::retention::summary::{Amount, Manner};
 
 /// Sizes are not computed by deeper formulas.
 const MAX_DEPTH: u8 = 8;

@@ -2,8 +2,8 @@
 
 use super::Heap;
 use super::weigh::{REFERENCE_BYTES, SMALLEST_OBJECT_BYTES, overhead};
-use crate::retention::size::{Amount, Size};
 use crate::retention::sketch::{Action, Step, ValueId};
+use crate::retention::summary::{Amount, Size};
 
 /// A longer pipeline is not followed to its source.
 const MAX_STAGES: usize = 12;

@@ -5,9 +5,8 @@ use smallvec::SmallVec;
 use super::changes::{Change, Extent, Route};
 use super::{Heap, Holders, ObjectId, Site, Without};
 use crate::retention::flags::{Operands, Traits};
-use crate::retention::size::{Amount, Size};
 use crate::retention::sketch::Action;
-use crate::retention::summary::{Hazard, HazardKind, Manner, Sizes, Summary};
+use crate::retention::summary::{Amount, Hazard, HazardKind, Manner, Size, Sizes, Summary};
 
 /// The hazards of one method at which it is asked which parameters are still needed.
 const SITES_EXAMINED: usize = 6;

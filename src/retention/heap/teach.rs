@@ -1,11 +1,10 @@
 //! What an evaluation shows about other members: what goes into fields, and what callees are given.
 
 use super::{Argument, Heap, Site, Without};
-use crate::retention::classes::NodeId;
 use crate::retention::flags::{Operands, Traits};
-use crate::retention::size::Amount;
+use crate::retention::link::NodeId;
 use crate::retention::sketch::{Action, Step, ValueId};
-use crate::retention::summary::HazardKind;
+use crate::retention::summary::{Amount, HazardKind};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Lesson {

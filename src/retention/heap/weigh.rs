@@ -4,7 +4,7 @@ use super::{Edge, Heap, Held, Holders, Link, ObjectId, Place, Standing};
 use crate::classfile::InsnId;
 use crate::retention::flags::Traits;
 use crate::retention::keys::TypeKey;
-use crate::retention::size::{Amount, Size};
+use crate::retention::summary::{Amount, Size};
 
 /// Deeper nesting, of objects or of loops, adds nothing to a size.
 const MAX_DEPTH: usize = 32;

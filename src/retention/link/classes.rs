@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::keys::MemberKey;
 use super::outline::{MemberOutline, Outline};
-use super::sketch::Sketch;
+use crate::retention::keys::MemberKey;
+use crate::retention::sketch::Sketch;
 
 /// Something that has a summary. The members come first, in the order of the inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -6,7 +6,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use super::classes::NodeId;
-use super::summary::Summary;
+use crate::retention::summary::Summary;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SummaryId(u32);

@@ -5,17 +5,17 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::flags::Traits;
-use super::keys::{ClassKey, MemberKey};
-use super::symbols::{Packages, Symbol};
 use crate::config::{Methods, Name, Tables};
+use crate::retention::flags::Traits;
+use crate::retention::keys::{ClassKey, MemberKey};
+use crate::retention::symbols::{Packages, Symbol};
 
 const BUILT_IN: [&str; 5] = [
-    include_str!("../../rules/tables/holders.toml"),
-    include_str!("../../rules/tables/types.toml"),
-    include_str!("../../rules/tables/sizes.toml"),
-    include_str!("../../rules/tables/hazards.toml"),
-    include_str!("../../rules/tables/keep-alive.toml"),
+    include_str!("../../../rules/tables/holders.toml"),
+    include_str!("../../../rules/tables/types.toml"),
+    include_str!("../../../rules/tables/sizes.toml"),
+    include_str!("../../../rules/tables/hazards.toml"),
+    include_str!("../../../rules/tables/keep-alive.toml"),
 ];
 
 bitflags! {

@@ -5,11 +5,11 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::flags::Traits;
-use super::keys::{ClassKey, TypeKey};
-use super::library::Library;
 use super::outline::Outline;
-use super::sketch::Lambda;
+use crate::retention::flags::Traits;
+use crate::retention::keys::{ClassKey, TypeKey};
+use crate::retention::sketch::Lambda;
+use crate::retention::summary::Library;
 
 /// Through how many fields a type alone suggests that an instance holds a resource. Without a limit
 /// nearly every class of a large program would. What a method makes itself counts at any depth.

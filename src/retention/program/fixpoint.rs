@@ -9,19 +9,14 @@ use std::hint::black_box;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::arguments::hand_down;
 use super::call_graph::{Dependencies, Lists, Order};
-use super::classes::{Classes, NodeId};
-use super::facts::Facts;
-use super::flags::{Operands, Traits};
-use super::heap::{Callers, Given, Heap, Lesson, Prospects, Workspace};
-use super::outline::{Body, Stage};
-use super::size::Amount;
-use super::sketch::{Action, Step};
-use super::summaries::Lookup;
+use crate::retention::flags::{Operands, Traits};
+use crate::retention::heap::{Callers, Heap, Lesson, Prospects, Workspace};
+use crate::retention::link::{Body, Classes, Facts, Lookup, NodeId, Stage};
+use crate::retention::sketch::{Action, Step};
+use crate::retention::summary::Amount;
 
 /// Real recursion settles in a few rounds. The limit guarantees an end.
 pub const MAX_EVALUATIONS: u8 = 12;
@@ -40,7 +35,6 @@ pub struct Solution {
     /// By node: the operands for which some caller passes what must be kept.
     pub kept: Vec<Operands>,
     pub cycles: Vec<Option<NodeId>>,
-    pub given: FxHashMap<NodeId, Given>,
 }
 
 #[derive(Default)]
@@ -126,7 +120,7 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
         }
     }
     let Solver {
-        mut prospects,
+        prospects,
         kept,
         order,
         ..
@@ -141,12 +135,11 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
             .bodies(choice)
             .for_each(|body| kept[body.index()] |= operands);
     }
-    let given = hand_down(classes, facts, &kept, &mut prospects);
+
     Solution {
         prospects,
         kept,
         cycles: order.cycles,
-        given,
     }
 }
 

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::annotations::KeepAnnotations;
-use super::flags::Traits;
-use super::keys::{ClassKey, MemberKey, TypeKey};
-use super::library::Library;
-use super::sketch::{Bookmark, Lambda, Names, Sketch, Sketchbook, Sketcher};
-use super::symbols::Interner;
 use crate::classfile::{Access, ClassFile, Code, Malformed, Member, text};
+use crate::retention::flags::Traits;
+use crate::retention::keys::{ClassKey, MemberKey, TypeKey};
+use crate::retention::sketch::{Bookmark, Lambda, Names, Sketch, Sketchbook, Sketcher};
+use crate::retention::summary::Library;
+use crate::retention::symbols::Interner;
 
 const VOLATILE: Access = Access(0x0040);
 /// The length and the code of a method that only returns.

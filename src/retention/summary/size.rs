@@ -5,8 +5,8 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::keys::TypeKey;
-use super::sketch::Arithmetic;
+use crate::retention::keys::TypeKey;
+use crate::retention::sketch::Arithmetic;
 
 /// A loop with no known end is taken to grow with the input if each trip adds this much.
 const SUBSTANTIAL_BYTES: f64 = 1024.0;

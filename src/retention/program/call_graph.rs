@@ -4,10 +4,8 @@
 
 use rayon::prelude::*;
 
-use super::classes::{Classes, NodeId};
-use super::facts::Facts;
-use super::outline::Stage;
 use crate::buckets::bucket_ends;
+use crate::retention::link::{Classes, Facts, NodeId, Stage};
 
 const NODES_PER_PART: usize = 2048;
 

@@ -1,10 +1,10 @@
 //! An object that only dead roots keep alive, as the rules and the rewriter see it.
 
 use super::holder::{Holder, Naming};
-use super::summary::HazardKind;
 use crate::classfile::InsnId;
 use crate::finding::Rule;
 use crate::flow::VarId;
+use crate::retention::summary::HazardKind;
 
 /// What is known of a size, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,30 +2,18 @@
 
 use std::cell::RefCell;
 
-use super::annotations::KeepAnnotations;
-use super::classes::NodeId;
-use super::frame::Frame;
-use super::heap::{Callers, Given, Heap, Workspace};
+use super::Frame;
 use super::holder::Naming;
-use super::keys::{ClassKey, MemberKey};
 use super::lifetimes::{Fragile, Hold, Lifetimes, Release};
 use super::pin::Pin;
-use super::program::Program;
-use super::sketch::{Bookmark, Names, Sketchbook, Sketcher, Trace};
-use super::symbols::SymbolId;
 use crate::classfile::{ClassFile, Kind, Member};
 use crate::flow::Flow;
-
-/// What to look for, beyond what lint reports.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Scope {
-    /// Dead roots whose size is not known.
-    pub unknown_sizes: bool,
-    /// Takes a slot that holds a reference on any path for a root, as Android is reported to.
-    pub any_path: bool,
-    /// Locals that keep something alive only as long as the method is interpreted.
-    pub fragile: bool,
-}
+use crate::retention::heap::{Callers, Given, Heap, Workspace};
+use crate::retention::keys::{ClassKey, MemberKey};
+use crate::retention::link::{KeepAnnotations, NodeId};
+use crate::retention::program::{Program, Scope};
+use crate::retention::sketch::{Bookmark, Names, Sketchbook, Sketcher, Trace};
+use crate::retention::symbols::SymbolId;
 
 #[derive(Debug, Default)]
 pub struct Examination {
@@ -58,7 +46,7 @@ pub struct Analyser<'a> {
 }
 
 impl<'a> Analyser<'a> {
-    pub(super) fn new(program: &'a Program, class: &'a ClassFile<'a>) -> Self {
+    pub fn new(program: &'a Program, class: &'a ClassFile<'a>) -> Self {
         let known = program.hierarchy.find(ClassKey::of(class.name));
         Self {
             program,
@@ -156,7 +144,7 @@ impl<'a> Analyser<'a> {
             (&self.program.solution, self.nodes(method), Given::default());
         let given = nodes
             .clone()
-            .find_map(|node| solution.given.get(&node))
+            .find_map(|node| self.program.given.get(&node))
             .unwrap_or(&nothing);
         let kept = nodes.clone().fold(Default::default(), |all, node| {
             solution.kept[node.index()] | all

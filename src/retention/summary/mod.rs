@@ -3,10 +3,16 @@
 //! The tables and the analysis of a method's body both produce summaries, and nothing else is
 //! known of a callee. A field has one too: that of a getter.
 
+mod library;
+pub mod model;
+mod size;
+
+pub use library::{Entry, Library, Role};
+pub use size::{Amount, Size};
+
 use bitflags::bitflags;
 
 use super::flags::{Operands, Traits};
-use super::size::{Amount, Size};
 
 /// Something across which it matters that memory is held, from the most telling to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

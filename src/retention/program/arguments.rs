@@ -3,21 +3,20 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::classes::{Classes, NodeId};
-use super::facts::Facts;
-use super::fixpoint::{MAX_EVALUATIONS, NODES_PER_TASK, WORKSPACE};
-use super::flags::Operands;
-use super::heap::{Argument, Callers, Given, Heap, Prospects};
-use super::outline::Body;
-use super::size::{Amount, Size};
+use super::fixpoint::{MAX_EVALUATIONS, NODES_PER_TASK, Solution, WORKSPACE};
+use crate::retention::heap::{Argument, Callers, Given, Heap};
+use crate::retention::link::{Body, Classes, Facts, NodeId};
+use crate::retention::summary::{Amount, Size};
 
-/// `kept` gives, for each method, the operands that must be kept.
+/// Marks the methods that get something as such that may pin.
 pub fn hand_down(
     classes: &Classes,
     facts: &Facts,
-    kept: &[Operands],
-    prospects: &mut [Prospects],
+    solution: &mut Solution,
 ) -> FxHashMap<NodeId, Given> {
+    let Solution {
+        kept, prospects, ..
+    } = solution;
     let mut given = FxHashMap::<NodeId, Given>::default();
     let mut evaluations = FxHashMap::<NodeId, u8>::default();
     let nothing = Given::default();

@@ -5,13 +5,13 @@ use rustc_hash::FxHashMap;
 
 use super::choice::Choice;
 use super::classes::NodeId;
-use super::flags::Traits;
 use super::hierarchy::TypeTraits;
-use super::keys::TypeKey;
-use super::link::{Linker, Target};
 use super::summaries::{Summaries, SummaryId};
-use super::summary::Summary;
-use super::symbols::{Symbol, SymbolId};
+use super::{Linker, Target};
+use crate::retention::flags::Traits;
+use crate::retention::keys::TypeKey;
+use crate::retention::summary::Summary;
+use crate::retention::symbols::{Symbol, SymbolId};
 
 /// Symbols are linked this many at a time, which bounds the memory that their targets take.
 const LINK_BATCH: usize = 1 << 15;

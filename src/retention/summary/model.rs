@@ -1,11 +1,11 @@
 //! The summary of a method that the tables describe.
 
-use super::flags::{Operands, Traits};
-use super::keys::TypeKey;
 use super::library::{Entry, Role};
 use super::size::{Amount, Size};
-use super::summary::{Hazard, HazardKind, Manner, Summary};
-use super::symbols::Symbol;
+use super::{Hazard, HazardKind, Manner, Summary};
+use crate::retention::flags::{Operands, Traits};
+use crate::retention::keys::TypeKey;
+use crate::retention::symbols::Symbol;
 
 /// For a method whose body is not consulted.
 pub fn whole(entry: Entry, method: &Symbol) -> Summary {

@@ -1,16 +1,28 @@
 //! Decides, for each symbol, whose summary describes it: a body's, the tables', or several.
 
-use super::choice::Choice;
-use super::classes::{Classes, NodeId};
+mod annotations;
+mod choice;
+mod classes;
+mod facts;
+mod hierarchy;
+mod outline;
+mod summaries;
+
+pub use annotations::KeepAnnotations;
+pub use classes::{Classes, NodeId};
+pub use facts::{Callee, Facts};
+pub use hierarchy::Hierarchy;
+pub use outline::{Body, Outline, Outliner, Stage};
+pub use summaries::Lookup;
+
 use super::flags::Operands;
-use super::hierarchy::{Hierarchy, TypeId};
-use super::library::{Entry, Library, Role};
-use super::model;
-use super::outline::{Body, MemberOutline, Outline};
-use super::summaries::Summaries;
-use super::summary::{Manner, Summary};
+use super::summary::{Entry, Library, Manner, Role, Summary, model};
 use super::symbols::{Symbol, Usage};
 use crate::classfile::Access;
+use choice::Choice;
+use hierarchy::TypeId;
+use outline::MemberOutline;
+use summaries::Summaries;
 
 /// A call with more targets than this is as good as unknown.
 const MAX_TARGETS: usize = 8;

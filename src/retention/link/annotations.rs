@@ -2,8 +2,8 @@
 
 use memchr::memmem::Finder;
 
-use super::library::Library;
 use crate::classfile::{Attributes, ClassFile, Code, Member, PoolIndex};
+use crate::retention::summary::Library;
 
 pub struct KeepAnnotations<'a> {
     class: &'a ClassFile<'a>,

@@ -1,9 +1,9 @@
 //! A call that may go to several bodies, or that the tables add to.
 
 use super::classes::NodeId;
-use super::flags::Traits;
-use super::sketch::Lambda;
-use super::summary::{Hazard, Manner, Summary};
+use crate::retention::flags::Traits;
+use crate::retention::sketch::Lambda;
+use crate::retention::summary::{Hazard, Manner, Summary};
 
 #[derive(Default)]
 pub struct Choice {

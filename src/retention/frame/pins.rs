@@ -2,26 +2,16 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::backward::History;
-use super::flags::Traits;
-use super::frame::Frame;
-use super::guards;
-use super::heap::{Callers, Link, ObjectId, Site, Weight, Without};
+use super::Frame;
+use super::burden::Burden;
 use super::holder::{Holder, Naming};
 use super::pin::{Evidence, Magnitude, Pin, scope_rule};
-use super::size::Size;
-use super::summary::HazardKind;
 use crate::classfile::{Insn, InsnId, Op};
 use crate::finding::Rule;
 use crate::flow::{Definition, VarId};
-
-/// What one dead variable alone keeps alive at a hazard.
-#[derive(Clone, Copy)]
-struct Burden {
-    variable: VarId,
-    weight: Weight,
-    is_item: bool,
-}
+use crate::retention::flags::Traits;
+use crate::retention::heap::{Callers, Site};
+use crate::retention::summary::{HazardKind, Size};
 
 /// A pin, while its hazards are being gathered.
 struct Case {
@@ -163,114 +153,6 @@ impl Frame<'_> {
                 .filter(is_known)
                 .any(|burden| self.heap.space.graph.is_held(burden.weight.source))
         }
-    }
-
-    /// A large value must have no other holder that is even possible. For a worker's item, which
-    /// is nearly always handed to unknown code, and for audit, only a `sure` holder counts.
-    fn burdens(&mut self, site: &Site, dead: &[VarId], kept: &[VarId], sure: bool) -> Vec<Burden> {
-        self.hold_live(site, sure);
-        kept.iter()
-            .for_each(|&variable| self.hold_variable(variable, sure));
-        let (mut burdens, flags) = (Vec::new(), guards::flags(self.flow));
-        for &variable in dead {
-            // The search for the definitions that reach the hazard is the dearer step.
-            let objects: Vec<_> = self.objects(variable).collect();
-            if self.heap.has_time() && self.burden(variable, &objects, site, sure).is_some() {
-                self.heap.space.graph.work +=
-                    self.flow.code.insns.len() * (1 + objects.len() * flags.len());
-                let may_be_there = |definition: &Definition| match *definition {
-                    Definition::Parameter => true,
-                    Definition::Store(store) => flags
-                        .iter()
-                        .all(|&flag| guards::may_lead(self.flow, flag, store, site.at)),
-                };
-                let definitions = History::of(self.flow, variable, site.at).definitions;
-                let objects: Vec<_> = definitions
-                    .into_iter()
-                    .filter(may_be_there)
-                    .filter_map(|definition| self.defined(variable, definition))
-                    .collect();
-                burdens.extend(self.burden(variable, &objects, site, sure));
-            }
-        }
-        burdens
-    }
-
-    fn burden(
-        &mut self,
-        variable: VarId,
-        objects: &[ObjectId],
-        site: &Site,
-        sure: bool,
-    ) -> Option<Burden> {
-        let threshold = self.heap.facts.threshold;
-        if !sure {
-            let weights = objects
-                .iter()
-                .map(|&object| self.heap.weigh(object, Without::Held));
-            let weight = weights.reduce(|one, other| {
-                if other.size.exceeds(&one.size, threshold) {
-                    other
-                } else {
-                    one
-                }
-            })?;
-            return weight.size.is_large(threshold).then_some(Burden {
-                variable,
-                weight,
-                is_item: false,
-            });
-        }
-        let graph = &self.heap.space.graph;
-        let burden = |source: ObjectId, is_item| Burden {
-            variable,
-            weight: Weight {
-                source,
-                at: graph[source].at,
-                ..Weight::default()
-            },
-            is_item,
-        };
-        let mut origins = objects
-            .iter()
-            .flat_map(|&object| graph.origins(object))
-            .filter(|&origin| !graph.is_held(origin));
-        let item = origins
-            .clone()
-            .find_map(|origin| self.previous_item(origin, site));
-        let is_unsized = |&origin: &ObjectId| {
-            // Across a guess, only what is known to vary in size is worth a look.
-            let suspect = if site.is_guess {
-                Traits::UNSIZED
-            } else {
-                Traits::UNSIZED | Traits::OPAQUE
-            };
-            let is_measured = graph[origin].is_plain && graph.size(origin).is_some();
-            self.scope.unknown_sizes && graph[origin].reach.intersects(suspect) && !is_measured
-        };
-        item.map(|item| burden(item, true))
-            .or_else(|| origins.find(is_unsized).map(|origin| burden(origin, false)))
-    }
-
-    /// The item that `object` is or holds, if the loop waits at `site` for the next one.
-    fn previous_item(&self, object: ObjectId, site: &Site) -> Option<ObjectId> {
-        let graph = &self.heap.space.graph;
-        let is_next_awaited =
-            |taken: InsnId| site.at <= taken && self.heap.sketch.may_follow(taken, site.at);
-        let is_item = |&id: &ObjectId| {
-            graph[id].traits.contains(Traits::ITEM)
-                && !graph.is_held(id)
-                && graph[id].at.is_some_and(is_next_awaited)
-        };
-        let held = graph
-            .edges_from(object)
-            .filter(|edge| edge.is_sure && edge.link == Link::Holds)
-            .map(|edge| edge.to);
-        [object]
-            .into_iter()
-            .chain(held)
-            .filter(|_| site.hazard.kind == HazardKind::Wait)
-            .find(is_item)
     }
 
     /// Adds a case, or joins it to that of the same object at an earlier hazard.

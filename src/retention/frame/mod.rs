@@ -1,12 +1,26 @@
 //! Lays a method's objects over its variables, to ask what is held at one hazard.
 
+mod analyser;
+mod backward;
+mod burden;
+mod guards;
+mod holder;
+mod lifetimes;
+mod pin;
+mod pins;
+
+pub use analyser::{Analyser, Examination};
+pub use holder::{Hidden, Holder, Naming, Spelling};
+pub use lifetimes::{Fragile, Hold, Lifetimes};
+pub use pin::{Magnitude, Pin};
+
+use std::cell::OnceCell;
+
 use fixedbitset::FixedBitSet;
 
-use super::analyser::Scope;
-use super::backward;
 use super::flags::Traits;
 use super::heap::{Heap, Link, ObjectId, Place, Site, Standing};
-use super::program::Program;
+use super::program::{Program, Scope};
 use super::sketch::{Action, Trace, ValueId};
 use crate::classfile::{InsnId, Kind, Member, opcode};
 use crate::flow::{Definition, Flow, VarId};
@@ -18,6 +32,8 @@ pub struct Frame<'a> {
     pub flow: &'a Flow<'a>,
     pub scope: Scope,
     trace: &'a Trace,
+    /// The variables whose tests may rule a path out.
+    flags: OnceCell<Vec<VarId>>,
 }
 
 impl<'a> Frame<'a> {
@@ -36,6 +52,7 @@ impl<'a> Frame<'a> {
             flow,
             scope,
             trace,
+            flags: OnceCell::new(),
         }
     }
 

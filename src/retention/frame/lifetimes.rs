@@ -2,14 +2,14 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::flags::Traits;
-use super::frame::Frame;
-use super::heap::{Holders, Link, ObjectId, Standing};
-use super::sketch::{Action, ValueId};
-use super::summary::HazardKind;
+use super::Frame;
 use crate::classfile::InsnId;
 use crate::finding::Rule;
 use crate::flow::VarId;
+use crate::retention::flags::Traits;
+use crate::retention::heap::{Holders, Link, ObjectId, Standing};
+use crate::retention::sketch::{Action, ValueId};
+use crate::retention::summary::HazardKind;
 
 /// An array of primitives up to this size may linger.
 const TRIVIAL_BYTES: f64 = 256.0;

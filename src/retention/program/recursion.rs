@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::classes::NodeId;
-use super::program::Program;
-use super::sketch::{Action, Step};
+use super::Program;
 use crate::archive::ClassId;
 use crate::classfile::{Access, InsnId};
+use crate::retention::link::NodeId;
+use crate::retention::sketch::{Action, Step};
 
 /// Measured on HotSpot 17 and 25 for x86-64: the fixed part of an interpreted frame, a slot or an
 /// operand, a monitor, and the part of a thread's stack that guard pages and its start take.
