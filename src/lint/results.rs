@@ -80,8 +80,9 @@ impl Lint {
         self.summary.baselined += before - self.findings.len();
         if let stale @ 1.. = baseline.stale(&current) {
             let stale = count(stale, "finding");
-            let notice =
-                format!("{stale} of the baseline did not occur; --write-baseline renews it");
+            let notice = format!(
+                "{stale} of the baseline did not occur; if nothing was left out, --write-baseline renews it"
+            );
             self.notices.push(notice);
         }
     }

@@ -6,6 +6,7 @@ import java.util.concurrent.*;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.*;
 import java.util.logging.*;
+import java.util.stream.*;
 
 /**
  * More locals that keep an object alive on purpose. The collection is asked for through reflection,
@@ -89,9 +90,84 @@ public class KeepAliveMore extends Common {
     }
 
     public static void madeByConstructorReference() throws Exception {
-        Base.released.set(false);
         Callable<Object> maker = Base::new;
         Object made = maker.call();
+        long later = System.nanoTime();
+        collect();
+        check(!Base.released.get(), later);
+    }
+
+    public static void madeInStream() throws Exception {
+        Object made = Stream.of(1, 2).map(number -> new Base()).collect(Collectors.toList());
+        long later = System.nanoTime();
+        collect();
+        check(!Base.released.get(), later);
+    }
+
+    public static void madeIfAbsent() throws Exception {
+        Map<String, Object> made = new HashMap<>();
+        made.computeIfAbsent("key", key -> new Base());
+        long later = System.nanoTime();
+        collect();
+        check(!Base.released.get(), later);
+    }
+
+    public static void madeForEachElement() throws Exception {
+        Object[] made = new Object[2];
+        Arrays.setAll(made, index -> new Base());
+        long later = System.nanoTime();
+        collect();
+        check(!Base.released.get(), later);
+    }
+
+    public static void madeOrElse() throws Exception {
+        Object made = Optional.empty().orElseGet(Base::new);
+        long later = System.nanoTime();
+        collect();
+        check(!Base.released.get(), later);
+    }
+
+    static Object make(Supplier<Object> maker) { return maker.get(); }
+
+    public static void madeByHelperThroughLambda() throws Exception {
+        Object made = make(() -> new Base());
+        long later = System.nanoTime();
+        collect();
+        check(!Base.released.get(), later);
+    }
+
+    public static void addedByLambda() throws Exception {
+        List<Object> made = new ArrayList<>();
+        Stream.of(1, 2).forEach(number -> made.add(new Base()));
+        long later = System.nanoTime();
+        collect();
+        check(!Base.released.get(), later);
+    }
+
+    public static void watchedByStreamStage() throws Exception {
+        Object token = new Object();
+        watched = Stream.of(token).map(WeakReference::new).findFirst().get();
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
+    static void apply(Consumer<Object> action, Object value) { action.accept(value); }
+
+    public static void watchedByLambdaThatHelperRuns() throws Exception {
+        Object token = new Object();
+        apply(KeepAliveMore::watch, token);
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
+    interface Factory { Object make(); }
+
+    static final Factory factory = Base::new;
+
+    public static void madeByOwnFactory() throws Exception {
+        Object made = factory.make();
         long later = System.nanoTime();
         collect();
         check(!Base.released.get(), later);
@@ -107,7 +183,7 @@ public class KeepAliveMore extends Common {
         check(watched.get() != null, later);
     }
 
-    static final ObjIntConsumer<Object> ownWatcher = new ObjIntConsumer<>() {
+    static final ObjIntConsumer<Object> ownWatcher = new ObjIntConsumer<Object>() {
         public void accept(Object value, int index) { watch(value); }
     };
 

@@ -4,11 +4,10 @@ use super::changes::{Effect, Extent, Route};
 use super::measure::Measure;
 use super::observe::Depth;
 use super::{Edge, Heap, Link, ObjectId, Place, Site};
-use crate::retention::flags::{Operands, Traits};
-use crate::retention::keys::TypeKey;
+use crate::retention::flags::Traits;
 use crate::retention::link::Callee;
 use crate::retention::sketch::{Action, Step, ValueId};
-use crate::retention::summary::{Hazard, Manner, Summary};
+use crate::retention::summary::{Manner, Summary};
 
 impl Heap<'_> {
     pub(super) fn call(&mut self, value: ValueId, step: &Step) {
@@ -50,63 +49,7 @@ impl Heap<'_> {
         if !summary.appends.is_empty() {
             self.space.appends.push(value);
         }
-        for (index, &operand) in operands.iter().enumerate() {
-            if let Some(lambda) = self
-                .sketch
-                .step(operand)
-                .filter(|made| made.action == Action::Lambda)
-                && !(summary.retains() | summary.wraps | summary.may_wrap).has(index)
-            {
-                self.run_lambda(value, step, lambda);
-            }
-        }
-    }
-
-    /// A lambda's body may run at any time after the lambda is made.
-    pub(super) fn capture(&mut self, value: ValueId, step: &Step) {
-        self.make(value.into(), step, TypeKey::REFERENCE, Traits::empty());
-        for &captured in self.sketch.operands(step) {
-            if self.is_reference(captured) {
-                self.space
-                    .graph
-                    .connect(Edge::new(value.into(), Link::Holds, captured.into()));
-            }
-        }
-        self.affect_operands(
-            step,
-            self.facts.callee(step.symbol()),
-            self.facts.summary(step.symbol()),
-        );
-    }
-
-    /// A callee that does not keep a lambda is taken to run it, on what its other operands hold.
-    fn run_lambda(&mut self, call: ValueId, step: &Step, lambda: &Step) {
-        let body = self.facts.summary(lambda.symbol());
-        if let Some(hazard) = body.hazard.and_then(|hazard| hazard.doubted(1)) {
-            self.space.sites.push(Site::new(
-                step.at,
-                Hazard {
-                    source: None,
-                    ..hazard
-                },
-                call,
-            ));
-        }
-        let captured = self.sketch.operands(lambda).len();
-        let passed = |operands: Operands| operands.indexes().any(|index| index >= captured);
-        for &operand in self.sketch.operands(step) {
-            if passed(body.retains()) {
-                self.escape(operand.into(), step, false);
-            }
-            if passed(body.observes) {
-                self.change(
-                    operand.into(),
-                    step,
-                    Route::Direct,
-                    Effect::Observe(Depth::Contents),
-                );
-            }
-        }
+        self.pass_lambdas(value, step, summary);
     }
 
     fn make_result(&mut self, value: ValueId, step: &Step, callee: &Callee, summary: &Summary) {
@@ -189,7 +132,7 @@ impl Heap<'_> {
         }
     }
 
-    fn affect_operands(&mut self, step: &Step, callee: &Callee, summary: &Summary) {
+    pub(super) fn affect_operands(&mut self, step: &Step, callee: &Callee, summary: &Summary) {
         let operands = self.sketch.operands(step);
         let affected = summary.retains()
             | summary.empties
@@ -224,14 +167,10 @@ impl Heap<'_> {
                     Effect::Empty(Place::Unknown, extent(summary)),
                 );
             }
-            for (gainers, traits) in [
-                (summary.gain_watched, Traits::WATCHED),
-                (summary.gain_resource, Traits::RESOURCE),
-            ] {
+            for (gainers, traits) in summary.gains() {
                 // Handing a job to a large program nearly always may put a logger into it.
                 if gainers.has(index) && !self.is_item(object) {
-                    let gained = self.put_new(object, step, Place::Fixture, Route::Direct);
-                    self.space.graph[gained].traits = traits;
+                    self.gain(object, step, traits);
                 }
             }
             for (position, (&holder, stored)) in operands.iter().zip(summary.stored_in).enumerate()
@@ -259,6 +198,12 @@ impl Heap<'_> {
                 }
             }
         }
+    }
+
+    /// Puts something with these traits into `holder`, for good.
+    pub(super) fn gain(&mut self, holder: ObjectId, step: &Step, traits: Traits) {
+        let gained = self.put_new(holder, step, Place::Fixture, Route::Direct);
+        self.space.graph[gained].traits = traits;
     }
 
     fn is_item(&self, object: ObjectId) -> bool {

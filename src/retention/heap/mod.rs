@@ -8,6 +8,7 @@ mod calls;
 mod changes;
 mod graph;
 mod hazards;
+mod lambdas;
 mod measure;
 mod numbers;
 mod object;

@@ -17,14 +17,17 @@ pub struct Choice {
 }
 
 impl Choice {
+    /// `of_lambda` also gives the traits of what the lambda makes.
     pub fn summarise<'a>(
         &self,
         of_body: impl Fn(NodeId) -> &'a Summary,
-        of_lambda: impl Fn(&Lambda) -> &'a Summary,
+        of_lambda: impl Fn(&Lambda) -> (&'a Summary, Traits),
         threshold: f64,
     ) -> Summary {
         let called = |lambda: &Lambda| {
-            let mut summary = of_lambda(lambda).through_lambda(lambda.bound, threshold);
+            let (body, made) = of_lambda(lambda);
+            let mut summary = body.through_lambda(lambda.bound, threshold);
+            summary.result |= made;
             if lambda.constructs {
                 summary.result |= Traits::OPAQUE;
             }

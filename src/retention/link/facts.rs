@@ -115,6 +115,23 @@ impl Facts {
         &self.summaries[self.callee(symbol).node]
     }
 
+    /// Why the program could miss what a lambda with this body returns.
+    pub fn made_by(&self, body: SymbolId) -> Traits {
+        let (callee, summary) = (self.callee(body), self.summary(body));
+        let mut made = (callee.traits | summary.result) & Traits::NOTICED;
+        if callee.is_constructor {
+            made.set(Traits::OBSERVED, summary.observes.has(0));
+            for (gainers, traits) in summary.gains() {
+                made |= if gainers.has(0) {
+                    traits
+                } else {
+                    Traits::empty()
+                };
+            }
+        }
+        made
+    }
+
     pub fn choice(&self, node: NodeId) -> Option<&Choice> {
         self.choices
             .get(node.index().checked_sub(self.unknown.node.index())?)?

@@ -250,7 +250,7 @@ impl Solver<'_> {
         let summary = match facts.choice(node) {
             Some(choice) => Some(choice.summarise(
                 |body| &facts.summaries[body],
-                |lambda| facts.summary(lambda.body),
+                |lambda| (facts.summary(lambda.body), facts.made_by(lambda.body)),
                 facts.threshold,
             )),
             None => WORKSPACE.with_borrow_mut(|space| {

@@ -184,6 +184,14 @@ impl Summary {
         self.sizes.get_or_insert_default()
     }
 
+    /// The operands that hold something afterwards that must be kept, with the reason.
+    pub fn gains(&self) -> [(Operands, Traits); 2] {
+        [
+            (self.gain_watched, Traits::WATCHED),
+            (self.gain_resource, Traits::RESOURCE),
+        ]
+    }
+
     /// The operands that may outlive the call.
     pub fn retains(&self) -> Operands {
         let stored = self
