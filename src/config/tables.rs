@@ -67,6 +67,8 @@ pub struct Tables {
     pub transfers: Vec<Methods>,
     /// Methods that hand their operands to another thread or to a global.
     pub escapes: Vec<Methods>,
+    /// Methods that run their last argument on what their other operands hold.
+    pub calls_back: Vec<Methods>,
 
     /// Methods after which the program can tell when an argument is collected.
     pub observes: Vec<Methods>,

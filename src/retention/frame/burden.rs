@@ -37,7 +37,7 @@ impl Frame<'_> {
             let objects: Vec<_> = self.objects(variable).collect();
             if self.heap.has_time() && self.burden(variable, &objects, site, sure).is_some() {
                 self.heap.space.graph.work +=
-                    self.flow.code.insns.len() * (1 + objects.len() * flags.len());
+                    self.flow.code.insns.len() * (1 + 4 * objects.len() * flags.len());
                 let may_be_there = |definition: &Definition| match *definition {
                     Definition::Parameter => true,
                     Definition::Store(store) => flags

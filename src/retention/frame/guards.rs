@@ -1,6 +1,6 @@
 //! Rules out a path that a flag forbids, as in `if (done) throw …; value = …; done = true;`.
 
-use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashSet;
 
 use crate::classfile::{InsnId, Kind, Op, opcode};
 use crate::flow::{BlockId, Edge, Flow, VarId, Variable};
@@ -8,14 +8,15 @@ use crate::flow::{BlockId, Edge, Flow, VarId, Variable};
 /// Each takes a search of the whole method.
 const FLAGS_EXAMINED: usize = 8;
 
-/// The variables that are set to a constant somewhere, and compared with zero somewhere.
+/// The variables that are tested for zero, and that may be known to be zero or not by then.
 pub fn flags(flow: &Flow) -> Vec<VarId> {
     let is_flag = |variable: &Variable| {
-        variable.stores().any(|store| stored(flow, store).is_some())
-            && variable
-                .uses
-                .iter()
-                .any(|load| zero_edge(flow, load.next()).is_some())
+        let tests = variable
+            .uses
+            .iter()
+            .filter(|load| zero_edge(flow, load.next()).is_some())
+            .count();
+        tests > 1 || tests == 1 && variable.stores().any(|store| stored(flow, store).is_some())
     };
     let flags = flow
         .variables
@@ -24,8 +25,16 @@ pub fn flags(flow: &Flow) -> Vec<VarId> {
     flags.map(|(id, _)| id).take(FLAGS_EXAMINED).collect()
 }
 
-/// Whether what `store` puts in its slot can still be there at `at`. This follows the ways from the
-/// one to the other, with what is known on each of whether `flag` is set.
+/// What is true on one way through the method.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Way {
+    /// Whether the flag is set, if that is known.
+    is_set: Option<bool>,
+    /// Whether the value is in its slot.
+    has_value: bool,
+}
+
+/// Whether `flag` lets what `store` puts in its slot be there at `at`.
 pub fn may_lead(flow: &Flow, flag: VarId, store: InsnId, at: InsnId) -> bool {
     let Flow {
         cfg,
@@ -33,36 +42,31 @@ pub fn may_lead(flow: &Flow, flag: VarId, store: InsnId, at: InsnId) -> bool {
         code,
         ..
     } = flow;
-    let mut met = FixedBitSet::with_capacity(3 * cfg.graph.node_count());
-    let first = cfg.block_of(store);
-    let earlier = cfg[first].insns().take_while(|&id| id < store);
-    let known = earlier.fold(None, |known, id| after(flow, flag, id, known));
-    let mut pending = vec![(first, store.next(), known)];
-    'ways: while let Some((block, start, mut known)) = pending.pop() {
-        let mut follow = |to: BlockId, known: Option<bool>| {
-            if !met.put(3 * to.index() + known.map_or(2, usize::from)) {
-                pending.push((to, cfg[to].start, known));
-            }
-        };
-        if cfg.is_dispatcher(block) {
-            cfg.successors(block)
-                .for_each(|(handler, _)| follow(handler, known));
+    let mut met = FxHashSet::default();
+    let mut pending = vec![(BlockId::new(0), Way::default())];
+    while let Some((block, mut way)) = pending.pop() {
+        if !met.insert((block, way)) {
             continue;
         }
-        for id in (start.0..cfg[block].end.0).map(InsnId) {
-            if id == at {
+        let handlers = || {
+            cfg.successors(block)
+                .filter(|&(_, edge)| edge == Edge::Unwind)
+        };
+        if cfg.is_dispatcher(block) {
+            pending.extend(handlers().map(|(handler, _)| (handler, way)));
+            continue;
+        }
+        for id in cfg[block].insns() {
+            if id == at && way.has_value {
                 return true;
             }
             if code[id].can_throw() {
-                let handlers = cfg
-                    .successors(block)
-                    .filter(|&(_, edge)| edge == Edge::Unwind);
-                handlers.for_each(|(handler, _)| follow(handler, known));
+                pending.extend(handlers().map(|(handler, _)| (handler, way)));
             }
             if matches!(code[id].op, Op::Store(..)) && variables.of(id) == variables.of(store) {
-                continue 'ways;
+                way.has_value = id == store;
             }
-            known = after(flow, flag, id, known);
+            way.is_set = after(flow, flag, id, way.is_set);
         }
         let test = cfg[block].last();
         let when_zero =
@@ -72,8 +76,14 @@ pub fn may_lead(flow: &Flow, flag: VarId, store: InsnId, at: InsnId) -> bool {
             .filter(|(_, edge)| !edge.is_exceptional())
         {
             match when_zero.map(|when_zero| edge != when_zero) {
-                Some(is_set) if known == Some(!is_set) => {}
-                learnt => follow(to, learnt.or(known)),
+                Some(is_set) if way.is_set == Some(!is_set) => {}
+                learnt => pending.push((
+                    to,
+                    Way {
+                        is_set: learnt.or(way.is_set),
+                        ..way
+                    },
+                )),
             }
         }
     }

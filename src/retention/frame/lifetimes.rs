@@ -9,7 +9,7 @@ use crate::flow::VarId;
 use crate::retention::flags::Traits;
 use crate::retention::heap::{Holders, Link, ObjectId, Standing};
 use crate::retention::sketch::{Action, ValueId};
-use crate::retention::summary::HazardKind;
+use crate::retention::summary::{HazardKind, Manner};
 
 /// An array of primitives up to this size may linger.
 const TRIVIAL_BYTES: f64 = 256.0;
@@ -116,10 +116,15 @@ impl Frame<'_> {
     fn is_unknown(&self, id: ObjectId) -> bool {
         let object = &self.heap.space.graph[id];
         id == ValueId::NOTHING.into()
-            || self
-                .heap
-                .step(id)
-                .is_some_and(|step| step.action == Action::Caught)
+            || self.heap.step(id).is_some_and(|step| match step.action {
+                Action::Call => self
+                    .heap
+                    .facts
+                    .summary(step.symbol())
+                    .manner
+                    .contains(Manner::OVERRIDDEN),
+                action => action == Action::Caught,
+            })
             || object.reach.intersects(Traits::OPAQUE | Traits::SHARED)
             || object.maybe_held.include(Holders::OUTSIDE) && id != ObjectId::NULL
     }

@@ -58,13 +58,13 @@ impl Heap<'_> {
         let is_plain = callee.traits.contains(Traits::PLAIN);
         let is_gathered = summary.manner.contains(Manner::GATHERS);
         self.space.graph[result].traits |= summary.result - Traits::SHARED;
-        self.space.graph[result].contents |= summary.result & Traits::KEPT;
+        self.space.graph[result].contents |= summary.result & (Traits::KEPT | Traits::WEAK);
         if summary.result.contains(Traits::SHARED) {
             self.space
                 .graph
                 .connect(Edge::new(ObjectId::WORLD, Link::Has, result).sure_if(false));
         }
-        let derived = summary.returns | summary.part_of | summary.wraps | summary.may_wrap;
+        let derived = summary.sources();
         let mut may_back = summary.manner.contains(Manner::BACKED);
         for (index, &operand) in self.sketch.operands(step).iter().enumerate() {
             if !derived.has(index) || !self.is_reference(operand) || operand == value {
@@ -152,6 +152,13 @@ impl Heap<'_> {
             if (summary.escapes | summary.may_escape).has(index) {
                 self.escape(object, step, is_call && summary.escapes.has(index));
             }
+            if summary.manner.contains(Manner::MIXES) && summary.may_escape.has(index) {
+                for &holder in operands.iter().filter(|&&holder| holder != operand) {
+                    if self.is_reference(holder) {
+                        self.may_store(object, holder.into(), step);
+                    }
+                }
+            }
             if summary.observes.has(index) {
                 let depth = match summary.manner.contains(Manner::OBSERVES_CONTENTS) {
                     true => Depth::Contents,
@@ -198,6 +205,15 @@ impl Heap<'_> {
                 }
             }
         }
+    }
+
+    pub(super) fn may_store(&mut self, object: ObjectId, holder: ObjectId, step: &Step) {
+        let effect = Effect::Store {
+            object,
+            place: Place::Unknown,
+            is_sure: false,
+        };
+        self.change(holder, step, Route::Forwarded, effect);
     }
 
     /// Puts something with these traits into `holder`, for good.

@@ -6,7 +6,7 @@ use super::{Edge, Heap, Link, Site};
 use crate::retention::flags::{Operands, Traits};
 use crate::retention::keys::TypeKey;
 use crate::retention::sketch::{Action, Step, ValueId};
-use crate::retention::summary::{Hazard, Summary};
+use crate::retention::summary::{Hazard, Manner, Summary};
 
 impl Heap<'_> {
     /// A lambda's body may run at any time after the lambda is made.
@@ -30,40 +30,79 @@ impl Heap<'_> {
     /// lambda is taken to do so during the call.
     #[inline]
     pub(super) fn pass_lambdas(&mut self, value: ValueId, call: &Step, callee: &Summary) {
-        for (index, &operand) in self.sketch.operands(call).iter().enumerate() {
-            if let Some(lambda) = self
+        let operands = self.sketch.operands(call);
+        for (index, &operand) in operands.iter().enumerate() {
+            let is_callback =
+                callee.manner.contains(Manner::CALLS_BACK) && index + 1 == operands.len();
+            let Some(lambda) = self
                 .sketch
                 .step(operand)
                 .filter(|made| made.action == Action::Lambda)
-            {
-                self.keep_for_lambda(value, call, lambda, index);
-                if !(callee.retains() | callee.wraps | callee.may_wrap).has(index) {
-                    self.run_lambda(value, call, lambda);
+            else {
+                // Unknown code may keep whatever it is run on.
+                if is_callback {
+                    self.escape_all(call);
                 }
+                continue;
+            };
+            self.pass_arguments(call, lambda, operand);
+            self.pass_results(value, call, lambda, operand);
+            let is_run = !(callee.retains() | callee.wraps | callee.may_wrap).has(index);
+            if is_run {
+                self.run_lambda(value, call, lambda);
+            }
+            if (is_run || is_callback)
+                && self.has_argument(lambda, self.facts.summary(lambda.symbol()).retains())
+            {
+                self.escape_all(call);
             }
         }
     }
 
-    /// What the lambda makes may end up in the call's result, or in its first operand.
-    fn keep_for_lambda(&mut self, value: ValueId, call: &Step, lambda: &Step, index: usize) {
-        let operands = self.sketch.operands(call);
-        if self.has_argument(lambda, self.facts.summary(lambda.symbol()).observes) {
-            for &operand in operands {
+    fn escape_all(&mut self, call: &Step) {
+        for &operand in self.sketch.operands(call) {
+            self.escape(operand.into(), call, false);
+        }
+    }
+
+    /// The lambda may observe what it is run on, or put it into something that it has captured.
+    fn pass_arguments(&mut self, call: &Step, lambda: &Step, made: ValueId) {
+        let body = self.facts.summary(lambda.symbol());
+        let sketch = self.sketch;
+        for &other in sketch.operands(call).iter().filter(|&&other| other != made) {
+            if self.has_argument(lambda, body.observes) {
                 self.change(
-                    operand.into(),
+                    other.into(),
                     call,
                     Route::Direct,
                     Effect::Observe(Depth::Contents),
                 );
             }
+            for (&captured, stored) in sketch.operands(lambda).iter().zip(body.stored_in) {
+                if self.has_argument(lambda, stored) && self.is_reference(captured) {
+                    self.may_store(other.into(), captured.into(), call);
+                }
+            }
         }
-        let made = self.facts.made_by(lambda.symbol());
-        for holder in [value]
-            .into_iter()
-            .chain((index > 0).then_some(operands[0]))
-        {
-            if !made.is_empty() && self.is_reference(holder) {
-                self.gain(holder.into(), call, made);
+    }
+
+    /// What the lambda returns may end up in the call's result, or in its first operand.
+    fn pass_results(&mut self, value: ValueId, call: &Step, lambda: &Step, made: ValueId) {
+        let (body, traits) = (
+            self.facts.summary(lambda.symbol()),
+            self.facts.made_by(lambda.symbol()),
+        );
+        let captured = self.sketch.operands(lambda).len();
+        let returns_captured = body.sources().indexes().any(|index| index < captured);
+        for holder in [value, self.sketch.operands(call)[0]] {
+            if holder == made || !self.is_reference(holder) {
+                continue;
+            }
+            if !traits.is_empty() {
+                self.gain(holder.into(), call, traits);
+            }
+            if returns_captured {
+                self.may_store(made.into(), holder.into(), call);
             }
         }
     }
@@ -79,11 +118,6 @@ impl Heap<'_> {
                 },
                 value,
             ));
-        }
-        if self.has_argument(lambda, body.retains()) {
-            for &operand in self.sketch.operands(call) {
-                self.escape(operand.into(), call, false);
-            }
         }
     }
 

@@ -3,10 +3,13 @@
 use smallvec::SmallVec;
 
 use super::changes::{Change, Effect, Route};
-use super::{Heap, Link, ObjectId};
+use super::{Heap, Link, ObjectId, Place};
 use crate::retention::flags::Traits;
-use crate::retention::sketch::{Action, ValueId};
+use crate::retention::sketch::{Action, Step, ValueId};
 use crate::retention::summary::Manner;
+
+/// Bounds a search that is made for each part of an object.
+const PARTS_EXAMINED: usize = 256;
 
 /// What is made observable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,22 +55,39 @@ impl Heap<'_> {
             if depth == Depth::Contents && self.parameter_index(object).is_some() {
                 self.manner |= Manner::OBSERVES_CONTENTS;
             }
-            met.extend(
-                self.space
-                    .graph
-                    .edges_from(object)
-                    .filter_map(|edge| match edge.link {
-                        Link::Is => Some((edge.to, depth)),
-                        // An element may be any of those that went into its container.
-                        Link::ElementOf | Link::TakenFrom => Some((edge.to, Depth::Contents)),
-                        Link::Holds | Link::Views if depth == Depth::Contents => {
-                            Some((edge.to, depth))
-                        }
-                        Link::PartOf if !edge.is_sure => Some((edge.to, Depth::Contents)),
-                        Link::Holds | Link::Views | Link::PartOf | Link::Has => None,
-                    }),
-            );
+            let graph = &self.space.graph;
+            for edge in graph.edges_from(object) {
+                match edge.link {
+                    Link::Is => met.push((edge.to, depth)),
+                    // A part may be anything that went into its whole.
+                    Link::PartOf | Link::ElementOf | Link::TakenFrom => {
+                        met.push((edge.to, Depth::Contents));
+                        met.extend(self.same_reads(object, edge.to).map(|other| (other, depth)));
+                    }
+                    // What is only guessed to hold something may as well be it.
+                    Link::Holds | Link::Views
+                        if depth == Depth::Contents || !edge.is_sure && edge.at.is_none() =>
+                    {
+                        met.push((edge.to, depth))
+                    }
+                    Link::Holds | Link::Views | Link::Has => {}
+                }
+            }
         }
+    }
+
+    /// The other parts of `whole` that come from the same field or method as `part`.
+    fn same_reads(&self, part: ObjectId, whole: ObjectId) -> impl Iterator<Item = ObjectId> {
+        let read = |object| self.step(object).map(Step::dependency);
+        let parts = self
+            .space
+            .graph
+            .edges_from(whole)
+            .take(PARTS_EXAMINED)
+            .filter(|edge| edge.link == Link::Has);
+        parts
+            .map(|edge| edge.to)
+            .filter(move |&other| read(other) == read(part))
     }
 
     /// Tells whether anything is put into a weak collection.
@@ -81,8 +101,9 @@ impl Heap<'_> {
                 ..
             } = self.space.changes[index];
             let container = &self.space.graph[target];
-            if let Effect::Store { object, .. } = effect
-                && route != Route::Direct
+            if let Effect::Store { object, place, .. } = effect
+                && (route != Route::Direct
+                    || container.traits.contains(Traits::WEAK) && !matches!(place, Place::Field(_)))
                 && (container.traits | container.contents).contains(Traits::WEAK)
             {
                 // It may be a collection of keys.

@@ -234,6 +234,9 @@ impl Heap<'_> {
         self.make(object, step, field.result, field.traits);
         self.space.graph[object].traits |=
             self.facts.summary(step.symbol()).result - Traits::OPAQUE - Traits::SHARED;
+        let part = &mut self.space.graph[object];
+        // It may be a container of weak collections.
+        part.contents |= part.traits & Traits::WEAK;
         if from == ObjectId::WORLD {
             self.space.graph[object].traits |= Traits::OPAQUE;
             self.space.graph.connect(Edge::new(from, Link::Has, object));

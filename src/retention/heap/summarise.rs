@@ -40,7 +40,10 @@ impl Heap<'_> {
         {
             let object = &self.space.graph[parameter.into()];
             let this = Operands::only(index);
-            if object.maybe_held == Holders::parameter(index)
+            // These share one bit, so a store of one into another does not show.
+            let is_crowded = index > Operands::DISTINCT && !self.space.changes.is_empty();
+            if !is_crowded
+                && object.maybe_held == Holders::parameter(index)
                 && !object.reach.intersects(Traits::KEPT)
             {
                 continue;
@@ -69,9 +72,13 @@ impl Heap<'_> {
             }
             summary.may_store |= only_if(maybe.without(surely).has(0));
             summary.escapes |= only_if(surely_held.include(Holders::WORLD));
-            summary.may_escape |= only_if(
-                object.maybe_held.include(Holders::WORLD) || !maybe.without(accounted).is_empty(),
-            );
+            let mixes = is_crowded || !maybe.without(accounted).is_empty();
+            summary.may_escape |= only_if(object.maybe_held.include(Holders::WORLD) || mixes);
+            summary.manner |= if mixes {
+                Manner::MIXES
+            } else {
+                Manner::empty()
+            };
             summary.may_wrap |= only_if(object.maybe_held.include(Holders::RESULT));
             summary.wraps |= only_if(object.surely_held.include(Holders::RESULT));
             summary.observes |= only_if(

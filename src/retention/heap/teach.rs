@@ -1,6 +1,6 @@
 //! What an evaluation shows about other members: what goes into fields, and what callees are given.
 
-use super::{Argument, Heap, Site, Without};
+use super::{Argument, Heap, Link, Site, Without};
 use crate::retention::flags::{Operands, Traits};
 use crate::retention::link::NodeId;
 use crate::retention::sketch::{Action, Step, ValueId};
@@ -67,6 +67,7 @@ impl Heap<'_> {
     }
 
     pub fn teach(&mut self, mut learn: impl FnMut(Lesson)) {
+        self.teach_by_reads(&mut learn);
         for step in self
             .sketch
             .steps
@@ -103,6 +104,25 @@ impl Heap<'_> {
                         learn(Lesson::MustKeep(callee.node, kept));
                     }
                 }
+            }
+        }
+    }
+
+    /// A field also holds the weak collections that are put into what is read from it.
+    fn teach_by_reads(&self, learn: &mut impl FnMut(Lesson)) {
+        let graph = &self.space.graph;
+        for edge in graph
+            .edges
+            .iter()
+            .filter(|edge| graph[edge.to].traits.contains(Traits::WEAK))
+        {
+            if let Some(read) = self
+                .step(edge.from)
+                .filter(|step| step.action == Action::Get && edge.link == Link::Holds)
+                && let field = self.facts.callee(read.symbol()).node
+                && self.facts.is_derived(field)
+            {
+                learn(Lesson::FieldHolds(field, Traits::WEAK));
             }
         }
     }

@@ -12,7 +12,7 @@ pub struct Choice {
     /// What holds whichever of them runs.
     pub base: Summary,
     /// Whether they are only the program's own implementations of a library's method. Anyone may
-    /// have others, so they count for no more than what they make observable.
+    /// have others, so they count only for what must be kept.
     pub is_open: bool,
 }
 
@@ -40,6 +40,7 @@ impl Choice {
         if self.is_open {
             for target in targets {
                 summary.observes |= target.observes;
+                summary.result |= target.result & Traits::NOTICED;
                 summary.manner |= target.manner & Manner::OBSERVING;
             }
             return summary;

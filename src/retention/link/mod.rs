@@ -65,6 +65,7 @@ impl Linker<'_> {
                 return Target::Fixed(summary);
             };
             summary.may_escape |= summary.may_store;
+            summary.manner |= Manner::OVERRIDDEN;
             match self.callbacks(owner, symbol) {
                 Some(choice) => Target::Choice(Box::new(Choice {
                     base: summary,
@@ -187,9 +188,9 @@ impl Linker<'_> {
         has_few_targets(&choice).then_some(choice)
     }
 
-    /// The program's own implementations of a library's method that takes references, if it has few.
+    /// The program's own implementations of a library's method that takes or gives references, if it has few.
     fn callbacks(&self, owner: TypeId, symbol: &Symbol) -> Option<Choice> {
-        if symbol.references == Operands::FIRST {
+        if symbol.references == Operands::FIRST && !symbol.result.is_reference() {
             return None;
         }
         let mut choice = Choice::default();

@@ -37,6 +37,7 @@ impl Sketcher {
         if self.runs.gave_up() || !fits(self.steps.len(), self.operands.len()) {
             return Ok(false);
         }
+        self.merges.clear();
         self.values.clear();
         self.values.resize(self.terms.0.len(), None);
         let start = book.end();
@@ -231,7 +232,15 @@ impl Resolver<'_, '_> {
         match values[..] {
             [] => ValueId::NOTHING,
             [only] => only,
-            _ => self.derive(Action::Merge, &values, 0),
+            // One step for equal merges, or what is learnt of it would depend on the slots.
+            _ => match self.walk.merges.get(&values) {
+                Some(&known) => known,
+                None => {
+                    let merge = self.derive(Action::Merge, &values, 0);
+                    self.walk.merges.insert(values, merge);
+                    merge
+                }
+            },
         }
     }
 

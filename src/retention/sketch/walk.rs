@@ -3,7 +3,10 @@
 //! The code is cut into runs at the targets of jumps. A run does not know what its slots and its
 //! stack hold on entry: it uses placeholders, which `runs` looks up only if a step needs them.
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
+
+use smallvec::SmallVec;
 
 use super::control::JumpKind;
 use super::runs::{Run, RunId, Runs, Store};
@@ -40,6 +43,8 @@ pub struct Sketcher {
     pub(super) beneath: Vec<(InsnId, TermId)>,
     /// By deferred term: its value, once that has been looked up.
     pub(super) values: Vec<Option<ValueId>>,
+    /// The merges made so far, by their inputs.
+    pub(super) merges: BTreeMap<SmallVec<[ValueId; 8]>, ValueId>,
     /// Of the method last drawn.
     pub parameter_slots: u16,
     /// The lambdas met since this was last emptied.

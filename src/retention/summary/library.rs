@@ -21,7 +21,7 @@ const BUILT_IN: [&str; 5] = [
 bitflags! {
     /// The tables that list a method.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Role: u32 {
+    pub struct Role: u64 {
         const WAITS = 1;
         const TAKES = 1 << 1;
         const BLOCKS = 1 << 2;
@@ -55,7 +55,9 @@ bitflags! {
         const GATHERS = 1 << 29;
         const RECALLS = 1 << 30;
         /// The roles that say what becomes of the operands. Only the nearest entry gives them.
-        const HOLDING = u32::MAX << 16;
+        const HOLDING = 0xFFFF << 16;
+
+const CALLS_BACK = 1 << 32;
     }
 }
 
@@ -161,6 +163,7 @@ impl Library {
             (&tables.removes, Role::REMOVES),
             (&tables.clears, Role::CLEARS),
             (&tables.escapes, Role::ESCAPES),
+            (&tables.calls_back, Role::CALLS_BACK),
             (&tables.trims, Role::TRIMS),
             (&tables.transfers, Role::TRANSFERS),
             (&tables.streams, Role::STREAMS),

@@ -119,6 +119,13 @@ bitflags! {
         /// It may throw something observable.
         const THROWS_OBSERVED = 1 << 19;
 
+        /// It runs its last argument on what its other operands hold.
+        const CALLS_BACK = 1 << 20;
+        /// An operand that may escape may as well go into any other.
+        const MIXES = 1 << 21;
+        /// It is a library's, but the program has its own implementations, which may return anything.
+        const OVERRIDDEN = 1 << 22;
+
         const OBSERVING = Self::OBSERVES_CONTENTS.bits() | Self::THROWS_OBSERVED.bits();
     }
 }
@@ -192,6 +199,11 @@ impl Summary {
         ]
     }
 
+    /// The operands that the result may be, hold or come from.
+    pub fn sources(&self) -> Operands {
+        self.returns | self.part_of | self.wraps | self.may_wrap
+    }
+
     /// The operands that may outlive the call.
     pub fn retains(&self) -> Operands {
         let stored = self
@@ -239,7 +251,7 @@ impl Summary {
             .sizes
             .as_ref()
             .map(|sizes| sizes.result.bind(|_| Amount::Unknown, threshold));
-        let derived = self.returns | self.part_of | self.wraps | self.may_wrap;
+        let derived = self.sources();
         let all_if = |condition: bool| {
             if condition {
                 Operands::ALL

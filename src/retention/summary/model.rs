@@ -33,6 +33,7 @@ pub fn additions(entry: Entry, method: &Symbol) -> Summary {
         (Role::POLLS, Manner::POLLS),
         (Role::MEASURES, Manner::MEASURES),
         (Role::CLOSES, Manner::CLOSES),
+        (Role::CALLS_BACK, Manner::CALLS_BACK),
         (Role::PRESIZED, Manner::PRESIZED),
         (Role::PRESIZED_LAZILY, Manner::LAZY),
     ] {
