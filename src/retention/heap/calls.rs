@@ -152,9 +152,12 @@ impl Heap<'_> {
             if (summary.escapes | summary.may_escape).has(index) {
                 self.escape(object, step, is_call && summary.escapes.has(index));
             }
-            if summary.manner.contains(Manner::MIXES) && summary.may_escape.has(index) {
-                for &holder in operands.iter().filter(|&&holder| holder != operand) {
-                    if self.is_reference(holder) {
+            if summary.mixed.has(index) {
+                for (position, &holder) in operands.iter().enumerate() {
+                    if summary.mixed_into.has(position)
+                        && holder != operand
+                        && self.is_reference(holder)
+                    {
                         self.may_store(object, holder.into(), step);
                     }
                 }

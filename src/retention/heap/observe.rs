@@ -54,6 +54,10 @@ impl Heap<'_> {
             known.traits |= Traits::OBSERVED;
             if depth == Depth::Contents && self.parameter_index(object).is_some() {
                 self.manner |= Manner::OBSERVES_CONTENTS;
+                // The caller learns what goes into it from the summary.
+                if self.is_summary() {
+                    continue;
+                }
             }
             let graph = &self.space.graph;
             for edge in graph.edges_from(object) {

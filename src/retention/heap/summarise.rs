@@ -72,13 +72,11 @@ impl Heap<'_> {
             }
             summary.may_store |= only_if(maybe.without(surely).has(0));
             summary.escapes |= only_if(surely_held.include(Holders::WORLD));
-            let mixes = is_crowded || !maybe.without(accounted).is_empty();
+            let others = maybe.without(accounted) | only_if(is_crowded);
+            let mixes = !others.is_empty();
             summary.may_escape |= only_if(object.maybe_held.include(Holders::WORLD) || mixes);
-            summary.manner |= if mixes {
-                Manner::MIXES
-            } else {
-                Manner::empty()
-            };
+            summary.mixed |= only_if(mixes);
+            summary.mixed_into |= others;
             summary.may_wrap |= only_if(object.maybe_held.include(Holders::RESULT));
             summary.wraps |= only_if(object.surely_held.include(Holders::RESULT));
             summary.observes |= only_if(

@@ -121,10 +121,9 @@ bitflags! {
 
         /// It runs its last argument on what its other operands hold.
         const CALLS_BACK = 1 << 20;
-        /// An operand that may escape may as well go into any other.
-        const MIXES = 1 << 21;
+
         /// It is a library's, but the program has its own implementations, which may return anything.
-        const OVERRIDDEN = 1 << 22;
+        const OVERRIDDEN = 1 << 21;
 
         const OBSERVING = Self::OBSERVES_CONTENTS.bits() | Self::THROWS_OBSERVED.bits();
     }
@@ -153,6 +152,9 @@ pub struct Summary {
     pub stored_in: [Operands; 4],
     /// The operands that the first may hold afterwards.
     pub may_store: Operands,
+    /// Any further stores: each of the one set of operands may go into each of the other.
+    pub mixed: Operands,
+    pub mixed_into: Operands,
     /// The operands by which the first grows, if it is in memory.
     pub appends: Operands,
     pub empties: Operands,
@@ -221,6 +223,8 @@ impl Summary {
             *stored |= more;
         }
         self.may_store |= other.may_store;
+        self.mixed |= other.mixed;
+        self.mixed_into |= other.mixed_into;
         self.appends |= other.appends;
         self.empties |= other.empties;
         self.observes |= other.observes;
