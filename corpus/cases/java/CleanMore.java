@@ -225,4 +225,28 @@ public class CleanMore extends Common {
         }
         serve();
     }
+
+    public static void flagTestedTwice() throws Exception {
+        boolean big = !enabled();
+        byte[] data = null;
+        if (big) data = load();
+        use(data);
+        if (!big) serve();
+    }
+
+    public static void flagSetOnOnePath() throws Exception {
+        boolean big = false;
+        if (!enabled()) big = true;
+        byte[] data = null;
+        if (big) data = load();
+        use(data);
+        if (!big) serve();
+    }
+
+    public static void flagChoosesTheValue() throws Exception {
+        boolean big = !enabled();
+        byte[] data = big ? load() : null;
+        use(data);
+        if (!big) serve();
+    }
 }

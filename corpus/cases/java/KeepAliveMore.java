@@ -13,23 +13,7 @@ import java.util.stream.*;
  * so that only what is known about the value itself can protect it. Each case then sets a later
  * variable, which could take over the slot.
  */
-public class KeepAliveMore extends Common {
-    static final Map<Object, String> names = Collections.synchronizedMap(new WeakHashMap<>());
-    static Reference<Object> watched;
-
-    static void collect() throws Exception {
-        for (int i = 0; i < 2; i++) {
-            System.class.getMethod("gc").invoke(null);
-            System.class.getMethod("runFinalization").invoke(null);
-        }
-    }
-
-    static void check(boolean holds, long later) {
-        if (!holds) throw new IllegalStateException("collected early");
-    }
-
-    static void watch(Object value) { watched = new WeakReference<>(value); }
-
+public class KeepAliveMore extends Watching {
     public static void watchedByHelper() throws Exception {
         byte[] data = new byte[4 << 20];
         watch(data);
@@ -310,14 +294,6 @@ public class KeepAliveMore extends Common {
         check(queue.poll() != phantom, later);
     }
 
-    static class Base {
-        static final AtomicBoolean released = new AtomicBoolean();
-
-        @Override
-        @SuppressWarnings({"deprecation", "removal"})
-        protected void finalize() { released.set(true); }
-    }
-
     static class Image extends Base {
         final byte[] pixels = new byte[4 << 20];
 
@@ -388,7 +364,7 @@ public class KeepAliveMore extends Common {
     static class Native {
         @ReachabilitySensitive final byte[] memory = new byte[4 << 20];
 
-        Native() throws Exception { KeepAliveMore.class.getDeclaredMethod("watch", Object.class).invoke(null, this); }
+        Native() throws Exception { Watching.class.getDeclaredMethod("watch", Object.class).invoke(null, this); }
     }
 
     public static void annotated() throws Exception {

@@ -215,4 +215,27 @@ public class NeededMore extends Common {
         serve();
         use(kept);
     }
+
+    public static void storedByCallback() throws Exception {
+        Object[] a = new Object[1];
+        byte[] data = load();
+        Arrays.setAll(a, i -> data);
+        serve(); use(a);
+    }
+
+    public static void filledByToArray() throws Exception {
+        List<byte[]> l = List.of(load());
+        byte[][] a = new byte[1][];
+        l.toArray(a);
+        serve(); use(a);
+    }
+
+    static void storeNinth(int a, int b, int c, int d, int e, int f, int g, List<Object> l, Object o) { l.add(o); }
+
+    public static void storedByNinthArgument() throws Exception {
+        List<Object> l = new ArrayList<>();
+        byte[] data = load();
+        storeNinth(1, 2, 3, 4, 5, 6, 7, l, data);
+        serve(); use(l);
+    }
 }

@@ -37,12 +37,16 @@ impl Frame<'_> {
             let objects: Vec<_> = self.objects(variable).collect();
             if self.heap.has_time() && self.burden(variable, &objects, site, sure).is_some() {
                 self.heap.space.graph.work +=
-                    self.flow.code.insns.len() * (1 + 4 * objects.len() * flags.len());
+                    self.flow.code.insns.len() * (1 + 4 * (objects.len() + 1) * flags.len());
+                let (flow, at) = (self.flow, site.at);
+                let may_lead = |source| {
+                    flags
+                        .iter()
+                        .all(|&flag| guards::may_lead(flow, flag, source, at))
+                };
                 let may_be_there = |definition: &Definition| match *definition {
                     Definition::Parameter => true,
-                    Definition::Store(store) => flags
-                        .iter()
-                        .all(|&flag| guards::may_lead(self.flow, flag, store, site.at)),
+                    Definition::Store(store) => may_lead(store),
                 };
                 let definitions = History::of(self.flow, variable, site.at).definitions;
                 let objects: Vec<_> = definitions
@@ -50,7 +54,8 @@ impl Frame<'_> {
                     .filter(may_be_there)
                     .filter_map(|definition| self.defined(variable, definition))
                     .collect();
-                burdens.extend(self.burden(variable, &objects, site, sure));
+                let burden = self.burden(variable, &objects, site, sure);
+                burdens.extend(burden.filter(|burden| burden.weight.at.is_none_or(may_lead)));
             }
         }
         burdens

@@ -30,12 +30,12 @@ pub fn flags(flow: &Flow) -> Vec<VarId> {
 struct Way {
     /// Whether the flag is set, if that is known.
     is_set: Option<bool>,
-    /// Whether the value is in its slot.
+
     has_value: bool,
 }
 
-/// Whether `flag` lets what `store` puts in its slot be there at `at`.
-pub fn may_lead(flow: &Flow, flag: VarId, store: InsnId, at: InsnId) -> bool {
+/// Whether `flag` lets the value that `source` makes, or stores in a variable, be there at `at`.
+pub fn may_lead(flow: &Flow, flag: VarId, source: InsnId, at: InsnId) -> bool {
     let Flow {
         cfg,
         variables,
@@ -63,8 +63,9 @@ pub fn may_lead(flow: &Flow, flag: VarId, store: InsnId, at: InsnId) -> bool {
             if code[id].can_throw() {
                 pending.extend(handlers().map(|(handler, _)| (handler, way)));
             }
-            if matches!(code[id].op, Op::Store(..)) && variables.of(id) == variables.of(store) {
-                way.has_value = id == store;
+            let is_store = matches!(code[id].op, Op::Store(..));
+            if id == source || is_store && variables.of(id) == variables.of(source) {
+                way.has_value = id == source;
             }
             way.is_set = after(flow, flag, id, way.is_set);
         }

@@ -51,8 +51,8 @@ impl Heap<'_> {
             if is_run {
                 self.run_lambda(value, call, lambda);
             }
-            if (is_run || is_callback)
-                && self.has_argument(lambda, self.facts.summary(lambda.symbol()).retains())
+            let body = self.facts.summary(lambda.symbol());
+            if (is_run || is_callback) && self.has_argument(lambda, body.retains() | body.observes)
             {
                 self.escape_all(call);
             }

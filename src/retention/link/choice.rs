@@ -40,7 +40,10 @@ impl Choice {
         if self.is_open {
             for target in targets {
                 summary.observes |= target.observes;
-                summary.result |= target.result & Traits::NOTICED;
+                // One own iterator must not make an element of every list a resource.
+                if !self.base.manner.contains(Manner::ELEMENT) {
+                    summary.result |= target.result & Traits::NOTICED;
+                }
                 summary.manner |= target.manner & Manner::OBSERVING;
             }
             return summary;
