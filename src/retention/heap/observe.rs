@@ -126,7 +126,14 @@ impl Heap<'_> {
             .thrown
             .iter()
             .flat_map(|&thrown| graph.origins(thrown));
-        if thrown.any(|thrown| graph[thrown].traits.contains(Traits::OBSERVED)) {
+        // Of any other, the trait says only that it leads to something observed, as most things do.
+        let is_made_here = |object| {
+            self.step(object)
+                .is_some_and(|step| step.action == Action::New)
+        };
+        if thrown
+            .any(|thrown| graph[thrown].observed == Some(Depth::Object) && is_made_here(thrown))
+        {
             self.manner |= Manner::THROWS_OBSERVED;
         }
         if self.manner.contains(Manner::THROWS_OBSERVED)

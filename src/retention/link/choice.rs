@@ -40,8 +40,7 @@ impl Choice {
         if self.is_open {
             for target in targets {
                 summary.observes |= target.observes;
-                // One own iterator must not make an element of every list a resource.
-                if !self.base.manner.contains(Manner::ELEMENT) {
+                if self.base.result.contains(Traits::OPAQUE) {
                     summary.result |= target.result & Traits::NOTICED;
                 }
                 summary.manner |= target.manner & Manner::OBSERVING;

@@ -15,7 +15,7 @@ pub use hierarchy::Hierarchy;
 pub use outline::{Body, Outline, Outliner, Stage};
 pub use summaries::Lookup;
 
-use super::flags::Operands;
+use super::flags::{Operands, Traits};
 use super::summary::{Entry, Library, Manner, Role, Summary, model};
 use super::symbols::{Symbol, Usage};
 use crate::classfile::Access;
@@ -66,7 +66,7 @@ impl Linker<'_> {
             };
             summary.may_escape |= summary.may_store;
             summary.manner |= Manner::OVERRIDDEN;
-            match self.callbacks(owner, symbol) {
+            match self.callbacks(owner, symbol, &summary) {
                 Some(choice) => Target::Choice(Box::new(Choice {
                     base: summary,
                     is_open: true,
@@ -189,8 +189,10 @@ impl Linker<'_> {
     }
 
     /// The program's own implementations of a library's method that takes or gives references, if it has few.
-    fn callbacks(&self, owner: TypeId, symbol: &Symbol) -> Option<Choice> {
-        if symbol.references == Operands::FIRST && !symbol.result.is_reference() {
+    fn callbacks(&self, owner: TypeId, symbol: &Symbol, model: &Summary) -> Option<Choice> {
+        // One own iterator must not make an element of every list a resource.
+        let makes = symbol.result.is_reference() && model.result.contains(Traits::OPAQUE);
+        if symbol.references == Operands::FIRST && !makes {
             return None;
         }
         let mut choice = Choice::default();
