@@ -30,7 +30,7 @@ pub fn flags(flow: &Flow) -> Vec<VarId> {
 struct Way {
     /// Whether the flag is set, if that is known.
     is_set: Option<bool>,
-
+    /// Whether the value has been made, and not replaced since.
     has_value: bool,
 }
 

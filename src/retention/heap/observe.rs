@@ -126,7 +126,7 @@ impl Heap<'_> {
             .thrown
             .iter()
             .flat_map(|&thrown| graph.origins(thrown));
-        // Of any other, the trait says only that it leads to something observed, as most things do.
+        // In a large program, nearly every exception from elsewhere leads to something observed.
         let is_made_here = |object| {
             self.step(object)
                 .is_some_and(|step| step.action == Action::New)
