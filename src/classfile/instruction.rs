@@ -35,6 +35,12 @@ impl InsnId {
     pub fn next(self) -> Self {
         Self(self.0 + 1)
     }
+
+    /// The instructions from this one up to `end`, which is not among them.
+    #[inline]
+    pub fn until(self, end: Self) -> impl DoubleEndedIterator<Item = Self> {
+        (self.0..end.0).map(Self)
+    }
 }
 
 /// The JVM's computational types, in the order of their opcodes.

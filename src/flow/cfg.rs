@@ -35,7 +35,7 @@ impl Block {
     }
 
     pub fn insns(self) -> impl DoubleEndedIterator<Item = InsnId> {
-        (self.start.0..self.end.0).map(InsnId)
+        self.start.until(self.end)
     }
 
     pub fn range(self) -> Range<InsnId> {

@@ -174,7 +174,10 @@ impl<A: Forward> Solution<'_, A> {
     /// change to the state lasts to the end of the block.
     pub fn walk(&self, mut visit: impl FnMut(InsnId, &mut A::State)) {
         self.walk_stretches(|stretch, state| {
-            (stretch.start.0..stretch.end.0).for_each(|id| visit(InsnId(id), state))
+            stretch
+                .start
+                .until(stretch.end)
+                .for_each(|id| visit(id, state))
         });
     }
 

@@ -161,7 +161,10 @@ impl Search<'_> {
         };
         self.lingering.walk_stretches(|stretch, bits| {
             if !lifetimes.releases.is_empty() || analysis.newly_pinned(bits).next().is_some() {
-                (stretch.start.0..stretch.end.0).for_each(|at| look(InsnId(at), bits));
+                stretch
+                    .start
+                    .until(stretch.end)
+                    .for_each(|at| look(at, bits));
             }
         });
         offences

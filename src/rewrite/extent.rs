@@ -32,10 +32,7 @@ impl Extent {
     }
 
     pub fn insns(&self) -> impl DoubleEndedIterator<Item = InsnId> {
-        self.0
-            .iter()
-            .flat_map(|range| range.start.0..range.end.0)
-            .map(InsnId)
+        self.0.iter().flat_map(|range| range.start.until(range.end))
     }
 
     pub fn contains(&self, id: InsnId) -> bool {

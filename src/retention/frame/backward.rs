@@ -23,7 +23,7 @@ fn search_along(
     while let Some((block, end, unwinds)) = pending.pop() {
         // An exception can leave a block at each instruction that throws, and nowhere else.
         let mut is_on_path = !unwinds || flow.cfg.is_dispatcher(block);
-        for id in (flow.cfg[block].start.0..end.0).rev().map(InsnId) {
+        for id in flow.cfg[block].start.until(end).rev() {
             is_on_path |= unwinds && flow.code[id].can_throw();
             is_on_path = is_on_path && visit(id);
         }

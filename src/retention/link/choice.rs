@@ -40,7 +40,7 @@ impl Choice {
         if self.is_open {
             for target in targets {
                 summary.observes |= target.observes;
-                if self.base.result.contains(Traits::OPAQUE) {
+                if self.base.may_make_anything() {
                     summary.result |= target.result & Traits::NOTICED;
                 }
                 summary.manner |= target.manner & Manner::OBSERVING;

@@ -15,7 +15,7 @@ pub use hierarchy::Hierarchy;
 pub use outline::{Body, Outline, Outliner, Stage};
 pub use summaries::Lookup;
 
-use super::flags::{Operands, Traits};
+use super::flags::Operands;
 use super::summary::{Entry, Library, Manner, Role, Summary, model};
 use super::symbols::{Symbol, Usage};
 use crate::classfile::Access;
@@ -188,10 +188,10 @@ impl Linker<'_> {
         has_few_targets(&choice).then_some(choice)
     }
 
-    /// The program's own implementations of a library's method that takes or gives references, if it has few.
+    /// The program's own implementations of a library's method that takes or gives references, if
+    /// it has few.
     fn callbacks(&self, owner: TypeId, symbol: &Symbol, model: &Summary) -> Option<Choice> {
-        // One own iterator must not make an element of every list a resource.
-        let makes = symbol.result.is_reference() && model.result.contains(Traits::OPAQUE);
+        let makes = symbol.result.is_reference() && model.may_make_anything();
         if symbol.references == Operands::FIRST && !makes {
             return None;
         }

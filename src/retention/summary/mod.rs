@@ -206,6 +206,12 @@ impl Summary {
         self.returns | self.part_of | self.wraps | self.may_wrap
     }
 
+    /// Whether the result may be anything, so that what an implementation makes counts for it. One
+    /// own iterator must not make an element of every list a resource.
+    pub fn may_make_anything(&self) -> bool {
+        self.result.contains(Traits::OPAQUE)
+    }
+
     /// The operands that may outlive the call.
     pub fn retains(&self) -> Operands {
         let stored = self

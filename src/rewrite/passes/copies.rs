@@ -48,8 +48,7 @@ fn changes_during(subject: &Subject, plan: &Plan, source: VarId, copy: &Variable
         return Some(
             copy.ranges
                 .iter()
-                .flat_map(|range| range.start.0..range.end.0)
-                .map(InsnId)
+                .flat_map(|range| range.start.until(range.end))
                 .any(writes),
         );
     }
