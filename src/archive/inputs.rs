@@ -18,7 +18,7 @@ use super::{Cause, Location, Problem};
 
 const CLASS_MAGIC: [u8; 4] = [0xCA, 0xFE, 0xBA, 0xBE];
 /// Classes differ much in cost, so threads take only a few at a time.
-const CLASSES_PER_TASK: usize = 64;
+const CLASSES_PER_TASK: usize = 16;
 
 /// A class's place among the inputs. Ids are dense and start at zero.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -14,6 +14,8 @@ use super::{ClassId, Rewritten};
 
 /// The inflated size of one batch, for each thread.
 const BATCH_BYTES: u64 = 8 << 20;
+/// Nothing is left to do while the last batch is written, so batches shrink to this at the end.
+const LAST_BATCH_BYTES: u64 = 256 << 10;
 
 enum Member<'a> {
     Class(ClassId),
@@ -141,16 +143,20 @@ fn batches<'a>(
     archive: &Archive,
     members: Vec<(usize, Member<'a>)>,
 ) -> impl Iterator<Item = Vec<(usize, Member<'a>)>> {
-    let limit = BATCH_BYTES * rayon::current_num_threads().min(8) as u64;
+    let most = BATCH_BYTES * rayon::current_num_threads().min(8) as u64;
+    let size_of = move |index: usize| archive.zip.entries()[index].size.min(most);
+    let mut left: u64 = members.iter().map(|&(index, _)| size_of(index)).sum();
     let mut members = members.into_iter();
     std::iter::from_fn(move || {
+        let limit = (left - left / 8).clamp(LAST_BATCH_BYTES, most);
         let (mut batch, mut size) = (Vec::new(), 0);
         while size < limit
             && let Some((index, member)) = members.next()
         {
-            size += archive.zip.entries()[index].size;
+            size += size_of(index);
             batch.push((index, member));
         }
+        left -= size;
         Some(batch).filter(|batch| !batch.is_empty())
     })
 }

@@ -31,6 +31,8 @@ pub struct Code<'a> {
     pub insns: Vec<Insn>,
     pub switches: Vec<Switch>,
     pub handlers: Vec<Handler>,
+    /// The instructions that have [targets](Self::targets), in order.
+    pub jumps: Vec<InsnId>,
     pub attributes: Attributes<'a>,
     /// For each offset up to `length`, the first instruction at or after it. Only decoding fills it.
     pub(super) by_offset: Vec<InsnId>,
@@ -53,13 +55,18 @@ impl Code<'_> {
         switches: Vec<Switch>,
         handlers: Vec<Handler>,
     ) -> Self {
-        Self {
+        let mut code = Self {
             max_locals,
             insns,
             switches,
             handlers,
             ..Self::default()
-        }
+        };
+        let jumps = code
+            .iter()
+            .filter(|(_, insn)| code.targets(insn).next().is_some());
+        code.jumps = jumps.map(|(id, _)| id).collect();
+        code
     }
 
     /// One past the last instruction.
@@ -90,10 +97,20 @@ impl Code<'_> {
             .chain(cases.iter().map(|&(_, target)| target))
     }
 
+    /// Each `jsr`, with the subroutine that it calls.
+    pub fn subroutine_calls(&self) -> impl Iterator<Item = (InsnId, InsnId)> {
+        self.jumps.iter().filter_map(|&id| match self[id].op {
+            Op::Jsr(subroutine) => Some((id, subroutine)),
+            _ => None,
+        })
+    }
+
     /// Replaces the target of every jump and switch case.
     pub fn retarget(&mut self, mut map: impl FnMut(InsnId) -> InsnId) {
-        for insn in &mut self.insns {
-            if let Op::If(target) | Op::Goto(target) | Op::Jsr(target) = &mut insn.op {
+        for id in &self.jumps {
+            if let Op::If(target) | Op::Goto(target) | Op::Jsr(target) =
+                &mut self.insns[id.index()].op
+            {
                 *target = map(*target);
             }
         }

@@ -59,19 +59,21 @@ impl<'a> Code<'a> {
         insns.reserve(bytes.len() * 3 / 4);
         by_offset.resize(bytes.len() + LONGEST, InsnId(0));
         self.switches.clear();
-        let (mut reader, mut jumps, mut slots) = (Reader(bytes), false, 0);
+        self.jumps.clear();
+        let (mut reader, mut slots) = (Reader(bytes), 0);
         while let Ok(byte) = reader.u8() {
             let after_opcode = bytes.len() - reader.0.len();
             let pc = (after_opcode - 1) as u16;
             let row = known(byte, pc)?.row();
+            let id = InsnId::new(insns.len());
             let insn = insns.push_mut(row.insn);
             insn.pc = pc;
             slots = slots.max(row.slots);
             if !row.is_whole {
-                self.decode_operands(insn, &mut reader, pool, &mut jumps)?;
+                self.decode_operands(id, insn, &mut reader, pool)?;
             }
             // A fill of one length takes no branch. Later instructions overwrite the excess.
-            let (next, end) = (InsnId::new(insns.len()), bytes.len() - reader.0.len());
+            let (next, end) = (id.next(), bytes.len() - reader.0.len());
             by_offset[after_opcode..][..LONGEST].fill(next);
             if end >= after_opcode + LONGEST {
                 by_offset[after_opcode..=end].fill(next);
@@ -81,7 +83,11 @@ impl<'a> Code<'a> {
         if self.max_locals < slots.into() {
             return Err(PAST_MAX_LOCALS);
         }
-        if jumps { self.resolve_jumps() } else { Ok(()) }
+        if self.jumps.is_empty() {
+            Ok(())
+        } else {
+            self.resolve_jumps()
+        }
     }
 
     /// Until now, targets have held offsets.
@@ -101,10 +107,10 @@ impl<'a> Code<'a> {
     #[inline]
     fn decode_operands(
         &mut self,
+        id: InsnId,
         insn: &mut Insn,
         reader: &mut Reader,
         pool: &Pool,
-        jumps: &mut bool,
     ) -> Result<(), Malformed> {
         let (pc, wide) = (insn.pc, insn.opcode == opcode::WIDE);
         if wide {
@@ -139,7 +145,7 @@ impl<'a> Code<'a> {
         match &mut insn.op {
             Op::Switch(index) => {
                 *index = self.switches.len() as u16;
-                *jumps = true;
+                self.jumps.push(id);
                 self.switches.push(self.decode_switch(opcode, pc, reader)?);
             }
             Op::Number(_, value) => *value = signed(reader, size == 2)?,
@@ -156,7 +162,7 @@ impl<'a> Code<'a> {
                     reader.i16()?.into()
                 };
                 *target = self.jump(pc, offset)?;
-                *jumps = true;
+                self.jumps.push(id);
             }
             Op::GetStatic(index) | Op::GetField(index) => {
                 *index = reader.index()?;

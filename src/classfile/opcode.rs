@@ -15,6 +15,7 @@ pub(super) struct Row {
     /// The bytes of operands, without `wide`. A switch's vary.
     pub operands: u8,
     pub throws: bool,
+    has_slot: bool,
     /// Its operands are zero, and its stack effect lacks what a descriptor or a dimension count adds.
     pub insn: Insn,
     /// Whether that is the whole instruction.
@@ -35,6 +36,12 @@ impl Opcode {
 
     pub fn mnemonic(self) -> String {
         self.row().name.to_ascii_lowercase()
+    }
+
+    /// Whether it reads or writes a local variable.
+    #[inline]
+    pub fn has_slot(self) -> bool {
+        self.row().has_slot
     }
 
     pub(super) fn plus(self, offset: u8) -> Self {
@@ -65,6 +72,7 @@ macro_rules! opcodes {
             name: stringify!($name),
             operands: $operands,
             throws: $throws,
+            has_slot: matches!($op, Load(..) | Store(..) | Increment(..) | Ret(_)),
             insn: Insn { op: $op, opcode: $name, wide: false, pc: 0, pops: $pops, pushes: $pushes },
             is_whole: $operands == 0 && !matches!($op, Switch(_)) && $name.0 != WIDE.0,
             slots: match $op {

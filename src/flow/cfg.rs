@@ -79,13 +79,9 @@ impl Cfg {
     pub fn new(code: &Code) -> Result<Self, Malformed> {
         let mut cfg = Self::without_edges(code);
         let returns: Vec<_> = code
-            .iter()
-            .filter_map(|(id, insn)| match insn.op {
-                Op::Jsr(subroutine) if id.next() < code.end() => {
-                    Some((code[subroutine].op, id.next()))
-                }
-                _ => None,
-            })
+            .subroutine_calls()
+            .filter(|(call, _)| call.next() < code.end())
+            .map(|(call, subroutine)| (code[subroutine].op, call.next()))
             .collect();
         for from in cfg.blocks() {
             let block = cfg[from];

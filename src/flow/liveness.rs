@@ -4,27 +4,28 @@
 //! of a protected range flows to every handler that covers it, since the verifier sees it so, and
 //! for the same reason unreachable code is analysed like any other.
 
+use super::accesses::{Accesses, Touch};
 use super::solver::sweep;
 use super::{Bits, BlockId, Cfg};
-use crate::classfile::{Code, Op};
 
 pub(super) struct MaybeLiveSlots {
     on_entry: Vec<Bits>,
 }
 
 impl MaybeLiveSlots {
-    pub fn new(code: &Code, cfg: &Cfg, slots: usize) -> Self {
+    pub fn new(accesses: &Accesses, cfg: &Cfg, slots: usize) -> Self {
         let (mut live, mut in_handlers) = (Bits::with_capacity(slots), Bits::with_capacity(slots));
         let mut this = Self {
             on_entry: vec![live.clone(); cfg.graph.node_count()],
         };
         sweep(cfg, true, |block, pending| {
             this.on_exit(cfg, block, &mut live, &mut in_handlers);
-            for id in cfg[block].insns().rev() {
-                match code[id].op {
-                    Op::Load(_, slot) | Op::Ret(slot) => live.insert(slot.index()),
-                    Op::Store(_, slot) => live.remove(slot.index()),
-                    _ => {}
+            for access in accesses.all[accesses.within(cfg[block].range())]
+                .iter()
+                .rev()
+            {
+                if access.touch != Touch::Increment {
+                    live.set(access.slot.index(), access.touch == Touch::Read);
                 }
             }
             live.unite(&in_handlers);

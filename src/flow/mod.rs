@@ -2,9 +2,11 @@
 //!
 //! Every fact is about the moment just *before* an instruction runs.
 
+mod accesses;
 mod bits;
 mod cfg;
 mod depths;
+mod extent;
 mod liveness;
 mod pieces;
 mod references;
@@ -17,6 +19,7 @@ mod variables;
 pub use bits::Bits;
 pub use cfg::{BlockId, Cfg, Edge};
 pub use depths::stack_depths;
+pub use extent::Extent;
 pub use references::{Reference, References, Word, Words};
 pub use roots::{RootState, Roots};
 pub use slot_states::SlotState;
@@ -25,6 +28,7 @@ pub use untouchable::{Untouchable, Untouchables};
 pub use variables::{Definition, VarId, Variable, Variables};
 
 use crate::classfile::{ClassFile, Code, InsnId, Malformed, Member, Op, Pool};
+use accesses::{Accesses, Touch};
 
 /// Bounds the edges of a graph times the slots of its frame, which is what an analysis costs.
 /// The largest methods of real compilers are a thousand times below it.
@@ -37,7 +41,8 @@ pub struct Flow<'a> {
     pub variables: Variables,
     /// The slots taken by `this` and the parameters.
     pub parameter_slots: u16,
-    /// By instruction: see [`Self::after_next_write`].
+    accesses: Accesses,
+    /// By access, and for the end of the code: see [`Self::after_next_write`].
     after_writes: Vec<InsnId>,
 }
 
@@ -55,26 +60,26 @@ impl<'a> Flow<'a> {
             return Err(Malformed::Invalid("max_locals: the parameters do not fit"));
         }
         let cfg = Cfg::new(&code)?;
-        let (mut slots, mut after_write) = (usize::from(parameter_slots), code.end());
-        let mut after_writes = vec![after_write; code.insns.len()];
-        for (id, insn) in code.iter().rev() {
-            if let Some((kind, slot)) = insn.local_variable() {
-                slots = slots.max(slot.span(kind).end);
-            }
-            if matches!(insn.op, Op::Store(..) | Op::Increment(..)) {
-                after_write = id.next();
-            }
-            after_writes[id.index()] = after_write;
-        }
+        let accesses = Accesses::of(&code);
+        let slots = accesses.slots().max(parameter_slots.into());
         if (cfg.graph.node_count() + cfg.graph.edge_count()) * slots > MAX_WORK {
             return Err(Malformed::PastLimit("a method's jumps times its slots"));
         }
-        let variables = Variables::new(&code, &cfg, method, slots)?;
+        let variables = Variables::new(&code, &cfg, &accesses, method, slots)?;
+        let (mut after_writes, mut after_write) =
+            (vec![code.end(); accesses.all.len() + 1], code.end());
+        for (index, access) in accesses.all.iter().enumerate().rev() {
+            if access.touch != Touch::Read {
+                after_write = access.id.next();
+            }
+            after_writes[index] = after_write;
+        }
         Ok(Self {
             code,
             cfg,
             variables,
             parameter_slots,
+            accesses,
             after_writes,
         })
     }
@@ -82,7 +87,7 @@ impl<'a> Flow<'a> {
     /// What follows the first store or `iinc` from `id` on, or else the end of the code.
     #[inline]
     pub fn after_next_write(&self, id: InsnId) -> InsnId {
-        self.after_writes[id.index()]
+        self.after_writes[self.accesses.within(id..id).start]
     }
 
     /// Which slots the interpreter takes for roots, and what they may hold.
@@ -101,20 +106,17 @@ impl<'a> Flow<'a> {
             .variables
             .iter()
             .filter(|(_, variable)| variable.slot.0 >= reserved);
-        let live = self
-            .pressure(movable.map(|(_, variable)| (&variable.ranges[..], variable.kind.words())));
+        let live =
+            self.pressure(movable.map(|(_, variable)| (&variable.live, variable.kind.words())));
         let most = live.into_iter().max().unwrap_or(0) + i32::from(reserved);
         (most.min(self.code.max_locals.into()) as u16).max(self.parameter_slots)
     }
 
     /// For each instruction, the sum of the weights whose ranges cover it.
-    pub fn pressure<'r>(
-        &self,
-        weighted: impl Iterator<Item = (&'r [std::ops::Range<InsnId>], u16)>,
-    ) -> Vec<i32> {
+    pub fn pressure<'r>(&self, weighted: impl Iterator<Item = (&'r Extent, u16)>) -> Vec<i32> {
         let mut pressure = vec![0; self.code.insns.len() + 1];
-        for (ranges, weight) in weighted {
-            for range in ranges {
+        for (extent, weight) in weighted {
+            for range in extent.ranges() {
                 pressure[range.start.index()] += i32::from(weight);
                 pressure[range.end.index()] -= i32::from(weight);
             }

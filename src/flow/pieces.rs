@@ -5,10 +5,11 @@ use std::ops::Range;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
+use super::accesses::{Access, Accesses, Touch};
 use super::liveness::MaybeLiveSlots;
 use super::{Bits, Cfg, Edge, VarId};
 use crate::buckets::bucket_ends;
-use crate::classfile::{Code, InsnId, Member, Op, Slot};
+use crate::classfile::{Code, InsnId, Member, Slot};
 
 /// A run of consecutive instructions over which a slot stays live, and so holds one variable.
 #[derive(Clone)]
@@ -24,8 +25,8 @@ pub struct Pieces {
     slot_starts: Vec<u32>,
     /// The slots that get a value in more than one place. The method's entry is such a place.
     reused: Bits,
-    /// By instruction: the piece that it reads or starts.
-    pub of_insn: Vec<Option<u32>>,
+    /// By access: the piece that it reads or starts.
+    pub of_access: Vec<Option<u32>>,
 }
 
 impl Pieces {
@@ -34,6 +35,7 @@ impl Pieces {
     pub fn cut(
         code: &Code,
         cfg: &Cfg,
+        accesses: &Accesses,
         live: &MaybeLiveSlots,
         method: &Member,
         slots: usize,
@@ -44,7 +46,7 @@ impl Pieces {
             defined: Bits::with_capacity(slots),
             reused: Bits::with_capacity(slots),
         };
-        let mut of_insn = vec![None; code.insns.len()];
+        let mut of_access = vec![None; accesses.all.len()];
         let (mut on_exit, mut in_handlers) =
             (Bits::with_capacity(slots), Bits::with_capacity(slots));
         for id in cfg.blocks().rev() {
@@ -59,18 +61,20 @@ impl Pieces {
             for slot in on_exit.ones() {
                 cutter.open(slot, block.end);
             }
-            for id in block.insns().rev() {
-                of_insn[id.index()] = match code[id].op {
-                    Op::Load(_, slot) | Op::Ret(slot) => Some(cutter.open(slot.index(), id.next())),
-                    Op::Increment(slot, _) => cutter.open[slot.index()],
-                    Op::Store(_, slot) => {
+            for index in accesses.within(block.range()).rev() {
+                let Access {
+                    id, touch, slot, ..
+                } = accesses.all[index];
+                of_access[index] = match touch {
+                    Touch::Read => Some(cutter.open(slot.index(), id.next())),
+                    Touch::Increment => cutter.open[slot.index()],
+                    Touch::Store => {
                         let piece = cutter.define(slot.index(), id.next());
                         if in_handlers.contains(slot.index()) {
                             cutter.open(slot.index(), id.next());
                         }
                         Some(piece)
                     }
-                    _ => None,
                 };
             }
         }
@@ -82,7 +86,7 @@ impl Pieces {
                 cutter.define(slot, InsnId(0));
             }
         }
-        cutter.finish(of_insn)
+        cutter.finish(of_access)
     }
 
     /// Joins the pieces at the two ends of each jump and exception edge.
@@ -183,7 +187,7 @@ impl Cutter {
     }
 
     /// Sorts by counting.
-    fn finish(self, mut of_insn: Vec<Option<u32>>) -> Pieces {
+    fn finish(self, mut of_access: Vec<Option<u32>>) -> Pieces {
         let mut slot_starts = bucket_ends(
             self.open.len(),
             self.cut.iter().map(|piece| piece.slot.index()),
@@ -196,7 +200,7 @@ impl Cutter {
             *place
         };
         let places: Vec<_> = self.cut.into_iter().map(place).collect();
-        of_insn
+        of_access
             .iter_mut()
             .flatten()
             .for_each(|piece| *piece = places[*piece as usize]);
@@ -204,7 +208,7 @@ impl Cutter {
             all,
             slot_starts,
             reused: self.reused,
-            of_insn,
+            of_access,
         }
     }
 }

@@ -103,12 +103,8 @@ impl<'f> Roots<'f> {
         }
         let mut subroutines: Vec<_> = flow
             .code
-            .insns
-            .iter()
-            .filter_map(|insn| match insn.op {
-                Op::Jsr(subroutine) => Some(subroutine),
-                _ => None,
-            })
+            .subroutine_calls()
+            .map(|(_, subroutine)| subroutine)
             .collect();
         subroutines.sort_unstable();
         Self(solve(

@@ -38,7 +38,7 @@ impl Flow<'_> {
         for (_, variable) in self.variables.iter() {
             let span = variable.slot.span(variable.kind);
             for slot in span.filter(|slot| slots.contains(slot)) {
-                for range in &variable.ranges {
+                for range in variable.live.ranges() {
                     for row in &mut states[range.start.index()..range.end.index()] {
                         row[slot - slots.start] = SlotState::Live;
                     }

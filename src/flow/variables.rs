@@ -8,10 +8,11 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Cfg;
+use super::accesses::{Accesses, Touch};
 use super::liveness::MaybeLiveSlots;
 use super::pieces::Pieces;
-use crate::classfile::{Code, InsnId, Kind, Malformed, Member, Op, Slot};
+use super::{Cfg, Extent};
+use crate::classfile::{Code, InsnId, Kind, Malformed, Member, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VarId(u32);
@@ -42,7 +43,7 @@ pub struct Variable {
     /// Loads, `ret`, and `iinc` where the result is read.
     pub uses: SmallVec<[InsnId; 8]>,
     /// The instructions before which it is live.
-    pub ranges: SmallVec<[Range<InsnId>; 4]>,
+    pub live: Extent,
 }
 
 impl Variable {
@@ -60,10 +61,7 @@ impl Variable {
     }
 
     pub fn is_live(&self, id: InsnId) -> bool {
-        let candidate = self.ranges.partition_point(|range| range.end <= id);
-        self.ranges
-            .get(candidate)
-            .is_some_and(|range| range.start <= id)
+        self.live.contains(id)
     }
 }
 
@@ -72,6 +70,7 @@ pub struct Variables {
     /// Where the variables of each slot start in `all`, and where the last slot's end.
     slot_starts: Vec<u32>,
     pieces: Pieces,
+    by_insn: Vec<Option<VarId>>,
 }
 
 impl std::ops::Index<VarId> for Variables {
@@ -87,11 +86,12 @@ impl Variables {
     pub(super) fn new(
         code: &Code,
         cfg: &Cfg,
+        accesses: &Accesses,
         method: &Member,
         slots: usize,
     ) -> Result<Self, Malformed> {
-        let live = MaybeLiveSlots::new(code, cfg, slots);
-        let mut pieces = Pieces::cut(code, cfg, &live, method, slots);
+        let live = MaybeLiveSlots::new(accesses, cfg, slots);
+        let mut pieces = Pieces::cut(code, cfg, accesses, &live, method, slots);
         let mut joined = pieces.join(cfg, &live);
 
         let mut all: Vec<Variable> = Vec::with_capacity(pieces.all.len());
@@ -106,38 +106,36 @@ impl Variables {
                         kind: Kind::Int,
                         definitions: SmallVec::new(),
                         uses: SmallVec::new(),
-                        ranges: SmallVec::new(),
+                        live: Extent::default(),
                     });
                     VarId::new(all.len() - 1)
                 });
-            let ranges = &mut all[piece.variable.index()].ranges;
-            match ranges.last_mut() {
-                Some(last) if last.end == piece.range.start => last.end = piece.range.end,
-                _ if piece.range.is_empty() => {}
-                _ => ranges.push(piece.range.clone()),
+            if !piece.range.is_empty() {
+                all[piece.variable.index()].live.push(piece.range.clone());
             }
         }
         slot_starts.resize(slots + 1, all.len() as u32);
         let mut this = Self {
             all,
             slot_starts,
-
             pieces,
+            by_insn: vec![None; code.insns.len()],
         };
-        this.collect_accesses(code, method)?;
+        this.collect_accesses(accesses, method)?;
         Ok(this)
     }
 
-    fn collect_accesses(&mut self, code: &Code, method: &Member) -> Result<(), Malformed> {
+    fn collect_accesses(&mut self, accesses: &Accesses, method: &Member) -> Result<(), Malformed> {
         for (slot, kind) in method.parameters() {
             let variable = &mut self.all[self.slot_starts[slot.index()] as usize];
             variable.kind = kind;
             variable.definitions.push(Definition::Parameter);
         }
-        for (id, insn) in code.iter() {
-            let (Some(owner), Some((kind, _))) = (self.of(id), insn.local_variable()) else {
-                continue;
-            };
+        for (access, piece) in accesses.all.iter().zip(&self.pieces.of_access) {
+            let Some(piece) = *piece else { continue };
+            let (id, kind) = (access.id, access.kind);
+            let owner = self.pieces.all[piece as usize].variable;
+            self.by_insn[id.index()] = Some(owner);
             let variable = &mut self.all[owner.index()];
             if variable.kind != kind
                 && !(variable.definitions.is_empty() && variable.uses.is_empty())
@@ -145,7 +143,7 @@ impl Variables {
                 return Err(Malformed::Invalid("code: a slot is read as the wrong type"));
             }
             variable.kind = kind;
-            if matches!(insn.op, Op::Store(..)) {
+            if access.touch == Touch::Store {
                 variable.definitions.push(Definition::Store(id));
             } else {
                 variable.uses.push(id);
@@ -173,8 +171,7 @@ impl Variables {
     /// The variable that an instruction reads or writes; none for an `iinc` of a dead slot.
     #[inline]
     pub fn of(&self, id: InsnId) -> Option<VarId> {
-        let piece = self.pieces.of_insn[id.index()]?;
-        Some(self.pieces.all[piece as usize].variable)
+        self.by_insn[id.index()]
     }
 
     /// The indexes of the variables whose first slot is one of `slots`.

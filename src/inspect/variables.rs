@@ -67,10 +67,11 @@ fn extent(variable: &flow::Variable) -> Option<std::ops::Range<InsnId>> {
     let entry = variable.is_parameter().then_some(InsnId(0));
     let start = entry.or(variable.stores().next().map(InsnId::next))?;
     let first = variable
-        .ranges
+        .live
+        .ranges()
         .first()
         .map_or(start, |live| live.start.min(start));
-    Some(first..variable.ranges.last().map_or(start, |live| live.end))
+    Some(first..variable.live.ranges().last().map_or(start, |live| live.end))
 }
 
 /// The type of each variable whose stores tell one; none inside where they disagree.

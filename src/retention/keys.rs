@@ -1,6 +1,6 @@
 //! Names reduced to numbers, so that no class need stay in memory after the first pass.
 
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::classfile::descriptor;
 
@@ -20,7 +20,12 @@ pub struct MemberKey(pub u32);
 
 impl MemberKey {
     pub fn of(name: &[u8], descriptor: &[u8]) -> Self {
-        Self(xxh3_64_with_seed(descriptor, xxh3_64(name)) as u32)
+        Self::of_hashes(xxh3_64(name), xxh3_64(descriptor))
+    }
+
+    /// From the `xxh3_64` of each.
+    pub fn of_hashes(name: u64, descriptor: u64) -> Self {
+        Self((name ^ descriptor >> 32) as u32)
     }
 }
 

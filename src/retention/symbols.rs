@@ -79,23 +79,29 @@ pub struct Mention<'a> {
     member: MemberRef<'a>,
     owner: ClassKey,
     usage: Usage,
-    /// A hash of the rest. In halves, so that the table of all symbols has no padding.
-    key: [u32; 2],
+    /// These two are hashes.
+    name: u64,
+    descriptor: u64,
 }
 
 impl<'a> Mention<'a> {
     pub fn new(member: MemberRef<'a>, usage: Usage) -> Self {
-        let owner = ClassKey::of(member.class);
-        let key = xxh3_64(member.name).rotate_left(21)
-            ^ xxh3_64(member.descriptor).rotate_left(42)
-            ^ owner.0
-            ^ usage as u64;
         Self {
             member,
-            owner,
+            owner: ClassKey::of(member.class),
             usage,
-            key: [key as u32, (key >> 32) as u32],
+            name: xxh3_64(member.name),
+            descriptor: xxh3_64(member.descriptor),
         }
+    }
+
+    /// A hash of all of it. In halves, so that the table of all symbols has no padding.
+    fn key(&self) -> [u32; 2] {
+        let key = self.name.rotate_left(21)
+            ^ self.descriptor.rotate_left(42)
+            ^ self.owner.0
+            ^ self.usage as u64;
+        [key as u32, (key >> 32) as u32]
     }
 
     fn describe(&self, libraries: &Packages) -> Symbol {
@@ -127,9 +133,9 @@ impl<'a> Mention<'a> {
             .unwrap_or_default();
         Symbol {
             owner,
-            name: MemberKey::of(member.name, b""),
-            overload: MemberKey::of(member.name, parameters),
-            signature: MemberKey::of(member.name, member.descriptor),
+            name: MemberKey::of_hashes(self.name, xxh3_64(b"")),
+            overload: MemberKey::of_hashes(self.name, xxh3_64(parameters)),
+            signature: MemberKey::of_hashes(self.name, self.descriptor),
             result: match usage {
                 Usage::Construct => TypeKey::of_class(owner),
                 _ => TypeKey::of_descriptor(result),
@@ -150,7 +156,7 @@ pub struct Symbols(FxHashMap<[u32; 2], SymbolId>);
 impl Symbols {
     pub fn find(&self, mention: &Mention) -> SymbolId {
         self.0
-            .get(&mention.key)
+            .get(&mention.key())
             .copied()
             .unwrap_or(SymbolId::UNKNOWN)
     }
@@ -180,7 +186,7 @@ impl<'a> Interner<'a> {
         let first = symbols.0.len() as u32;
         ids.extend(mentions.iter().map(|mention| {
             let next = SymbolId(symbols.0.len() as u32);
-            *symbols.0.entry(mention.key).or_insert(next)
+            *symbols.0.entry(mention.key()).or_insert(next)
         }));
         let mut run = Vec::with_capacity(symbols.0.len() - first as usize);
         drop(symbols);

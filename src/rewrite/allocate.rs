@@ -6,12 +6,12 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::extent::{Extent, Occupancy};
+use super::occupancy::Occupancy;
 use super::plan::Plan;
 use super::split::Split;
 use super::subject::Subject;
 use crate::classfile::{InsnId, Kind, Op, Slot};
-use crate::flow::VarId;
+use crate::flow::{Extent, VarId};
 
 /// How many placements the search may try for one frame size.
 const SEARCH_STEPS: usize = 256;

@@ -9,8 +9,8 @@
 use rustc_hash::FxHashSet;
 
 use super::allocate::Layout;
-use super::extent::Occupancy;
 use super::lingering::{MaybeLingering, Observer};
+use super::occupancy::Occupancy;
 use super::placements::Placements;
 use super::plan::Plan;
 use super::subject::Subject;

@@ -1,9 +1,10 @@
 //! Where each variable will live. The passes fill a plan in; only the emitter touches code.
 
-use super::extent::Extent;
+use std::borrow::Cow;
+
 use super::subject::Subject;
 use crate::classfile::{Insn, InsnId};
-use crate::flow::{VarId, Variable};
+use crate::flow::{Extent, VarId, Variable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Home {
@@ -49,18 +50,18 @@ impl Resident {
 }
 
 #[derive(Clone)]
-pub struct Plan {
+pub struct Plan<'s> {
     homes: Vec<Home>,
     /// Where each variable at [`Home::Slot`] needs its slot, for itself and for those that use it.
-    extents: Vec<Extent>,
+    extents: Vec<Cow<'s, Extent>>,
     /// The variables that must have a slot.
     anchored: Vec<bool>,
     pub residents: Vec<Resident>,
 }
 
-impl Plan {
+impl<'s> Plan<'s> {
     /// Every variable in a slot of its own.
-    pub fn new(subject: &Subject) -> Self {
+    pub fn new(subject: &Subject<'s>) -> Self {
         let variables = &subject.flow.variables;
         let anchored =
             |(id, variable): (VarId, &Variable)| subject.is_reserved(id) || variable.is_parameter();
@@ -68,7 +69,7 @@ impl Plan {
             homes: vec![Home::Slot; variables.count()],
             extents: variables
                 .iter()
-                .map(|(_, variable)| Extent::of(&variable.ranges))
+                .map(|(_, variable)| Cow::Borrowed(&variable.live))
                 .collect(),
             anchored: variables.iter().map(anchored).collect(),
             residents: Vec::new(),
@@ -111,7 +112,7 @@ impl Plan {
 
     /// Keeps the slot of `owner` for it over `extent` as well.
     pub fn extend(&mut self, owner: VarId, extent: &Extent) {
-        self.extents[owner.index()] = self.extent(owner).union(extent);
+        self.extents[owner.index()] = Cow::Owned(self.extent(owner).union(extent));
         self.anchored[owner.index()] = true;
     }
 

@@ -171,7 +171,7 @@ impl Round<'_, '_, '_> {
 
 /// A layout, and the clears that it needs.
 struct Draft<'d> {
-    plan: &'d Plan,
+    plan: &'d Plan<'d>,
     layout: Layout,
     placements: Placements,
     clears: Clears,

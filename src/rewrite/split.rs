@@ -26,8 +26,7 @@ pub fn find(subject: &Subject, plan: &Plan, size: u16) -> Option<Split> {
     let flow = subject.flow;
     // A slot that others rely on, or that keeps a value alive, holds more than one live range.
     let is_plain = |&owner: &VarId| {
-        !subject.is_reserved(owner)
-            && plan.extent(owner).ranges() == &subject.variable(owner).ranges[..]
+        !subject.is_reserved(owner) && *plan.extent(owner) == subject.variable(owner).live
     };
     let owners: Vec<_> = plan.owners().filter(is_plain).collect();
     if flow.variables.count() > MAX_VARIABLES {

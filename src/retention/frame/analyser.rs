@@ -43,17 +43,24 @@ pub struct Analyser<'a> {
     annotations: KeepAnnotations<'a>,
     /// The outlines of the classes of this name. What any of them is given counts for all.
     definitions: &'a [u32],
+    /// Whether any of their methods may pin. In most classes none does.
+    may_pin: bool,
 }
 
 impl<'a> Analyser<'a> {
     pub fn new(program: &'a Program, class: &'a ClassFile<'a>) -> Self {
         let known = program.hierarchy.find(ClassKey::of(class.name));
+        let definitions = known.map_or(&[][..], |known| &program.hierarchy[known].definitions);
+        let mut members = definitions
+            .iter()
+            .flat_map(|&class| program.classes.members_of(class));
         Self {
             program,
             names: Names::new(class),
             symbols: Vec::new(),
             annotations: KeepAnnotations::new(class, &program.library),
-            definitions: known.map_or(&[], |known| &program.hierarchy[known].definitions),
+            definitions,
+            may_pin: members.any(|node| program.solution.prospects[node.index()].may_pin),
         }
     }
 
@@ -69,8 +76,10 @@ impl<'a> Analyser<'a> {
 
     /// False if the method cannot have a [`Release`]. This reads no code.
     pub fn may_release(&self, method: &Member) -> bool {
-        self.nodes(method)
-            .any(|node| self.program.solution.prospects[node.index()].may_pin)
+        self.may_pin
+            && self
+                .nodes(method)
+                .any(|node| self.program.solution.prospects[node.index()].may_pin)
     }
 
     /// What a rewrite of `flow`, as the body of `method`, must keep and must release.

@@ -76,6 +76,8 @@ pub struct Object {
     pub maybe_held: Holders,
     pub held: Held,
     pub(super) observed: Option<Depth>,
+    /// The direction of the last sweep over the edges that read it.
+    pub(super) read_in_sweep: u8,
     /// The weighings that last met it.
     pub(super) visits: [u32; NESTED_WEIGHINGS],
     /// Whether any of its edges says that it is an alias, a view or a part.

@@ -4,7 +4,7 @@
 //! So they apply masks instead of taking branches.
 
 use super::graph::Graph;
-use super::object::{Edge, Link, Object};
+use super::object::{Edge, Link, Object, ObjectId};
 use crate::retention::flags::Traits;
 
 /// Which of the traits at an edge's end pass to its start.
@@ -63,26 +63,41 @@ static PASSAGES: [[[Passage; 2]; 2]; 7] = [
 ];
 
 impl Graph {
-    /// Runs `relax` over the edges until it adds no bit. Going both ways settles chains quickly.
+    /// Runs `relax` over the edges until all hold. It reads the first of an edge's `ends`, and gives
+    /// the bits that it adds to the second. Going both ways settles chains quickly.
     #[inline]
-    fn settle(&mut self, relax: impl Fn(&Edge, &mut [Object]) -> u16) {
+    fn settle(
+        &mut self,
+        ends: impl Fn(&Edge) -> [ObjectId; 2],
+        relax: impl Fn(&Edge, Object, &mut Object) -> u16,
+    ) {
         let (objects, edges) = (&mut self.objects[..], &self.edges[..]);
-        let mut add = |added, edge| added | relax(edge, objects);
-        while edges.iter().fold(0, &mut add) != 0 && edges.iter().rfold(0, &mut add) != 0 {}
+        // Another sweep is due only if an object gains after this one has read it.
+        let mut visit = |sweep: u8, missed: u16, edge: &Edge| {
+            let [source, target] = ends(edge).map(ObjectId::index);
+            objects[source].read_in_sweep = sweep;
+            let added = relax(edge, objects[source], &mut objects[target]);
+            missed | (added * u16::from(objects[target].read_in_sweep == sweep))
+        };
+        while edges.iter().fold(0, |missed, edge| visit(1, missed, edge)) != 0
+            && edges.iter().rfold(0, |missed, edge| visit(2, missed, edge)) != 0
+        {}
     }
 
     /// Carries holders down to all that they reach.
     pub fn spread_holders(&mut self) {
-        self.settle(|edge, objects| {
-            let from = &objects[edge.from.index()];
-            let maybe = from.maybe_held.0 * u16::from(edge.retains);
-            let surely = from.surely_held.0 * u16::from(edge.is_sure & !edge.leads_to_whole());
-            let to = &mut objects[edge.to.index()];
-            let added = maybe & !to.maybe_held.0 | surely & !to.surely_held.0;
-            to.maybe_held.0 |= maybe;
-            to.surely_held.0 |= surely;
-            added
-        });
+        self.settle(
+            |edge| [edge.from, edge.to],
+            |edge, from, to| {
+                let maybe = from.maybe_held.0 * u16::from(edge.retains);
+                let surely = from.surely_held.0 * u16::from(edge.is_sure & !edge.leads_to_whole());
+
+                let added = maybe & !to.maybe_held.0 | surely & !to.surely_held.0;
+                to.maybe_held.0 |= maybe;
+                to.surely_held.0 |= surely;
+                added
+            },
+        );
     }
 
     /// Carries traits up to all that reach them.
@@ -90,24 +105,26 @@ impl Graph {
         for object in &mut self.objects {
             object.reach |= object.traits;
         }
-        self.settle(|edge, objects| {
-            let Object {
-                reach,
-                contents,
-                traits,
-                ..
-            } = objects[edge.to.index()];
-            let from = &mut objects[edge.from.index()];
-            let passage = &PASSAGES[edge.link as usize][usize::from(edge.is_sure)]
-                [usize::from(from.is_plain)];
-            let reached = reach & passage.reach[0] | contents & passage.reach[1];
-            let contained = reach & passage.contents[0]
-                | contents & passage.contents[1]
-                | traits & passage.contents[2];
-            let added = (reached - from.reach) | (contained - from.contents);
-            from.reach |= reached;
-            from.contents |= contained;
-            added.bits()
-        });
+        self.settle(
+            |edge| [edge.to, edge.from],
+            |edge, to, from| {
+                let Object {
+                    reach,
+                    contents,
+                    traits,
+                    ..
+                } = to;
+                let passage = &PASSAGES[edge.link as usize][usize::from(edge.is_sure)]
+                    [usize::from(from.is_plain)];
+                let reached = reach & passage.reach[0] | contents & passage.reach[1];
+                let contained = reach & passage.contents[0]
+                    | contents & passage.contents[1]
+                    | traits & passage.contents[2];
+                let added = (reached - from.reach) | (contained - from.contents);
+                from.reach |= reached;
+                from.contents |= contained;
+                added.bits()
+            },
+        );
     }
 }

@@ -157,16 +157,15 @@ impl Sketcher {
         self.targets.push(InsnId(0));
         self.targets
             .extend(code.handlers.iter().map(|handler| handler.target));
-        for insn in &code.insns {
-            match insn.op {
-                Op::Store(_, slot) | Op::Increment(slot, _) => {
-                    let stores = &mut self.locals[slot.index()].stores;
-                    *stores = stores.saturating_add(1);
-                }
-                Op::If(_) | Op::Goto(_) | Op::Jsr(_) | Op::Switch(_) => code
-                    .targets(insn)
-                    .for_each(|target| self.targets.push(target)),
-                _ => {}
+        for &jump in &code.jumps {
+            code.targets(&code[jump])
+                .for_each(|target| self.targets.push(target));
+        }
+        // Most methods are one run, which knows what each slot holds.
+        for insn in code.insns.iter().take_while(|_| self.targets.len() > 1) {
+            if let Op::Store(_, slot) | Op::Increment(slot, _) = insn.op {
+                let stores = &mut self.locals[slot.index()].stores;
+                *stores = stores.saturating_add(1);
             }
         }
         self.targets.sort_unstable();

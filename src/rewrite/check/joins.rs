@@ -31,6 +31,8 @@ pub(super) struct Joins {
     pending: BinaryHeap<Reverse<Ordinal>>,
     /// The leaders of the classes that the current meet creates, by stored and incoming value.
     leaders: FxHashMap<(Value, Value), usize>,
+    /// By [`Value::bare_symbol`]: its first cell in the last new state that had it.
+    first_cells: Vec<u32>,
 }
 
 impl Joins {
@@ -69,10 +71,18 @@ impl Joins {
         };
         let Some(join) = &mut self.joins[at] else {
             let start = self.cells.len();
-            let canonical = incoming
-                .iter()
-                .enumerate()
-                .map(|(cell, &value)| value.symbol_id().map_or(value, |_| class(value, cell)));
+            let canonical =
+                incoming
+                    .iter()
+                    .enumerate()
+                    .map(|(cell, &value)| match value.bare_symbol() {
+                        // Nearly all cells are such, and hashing them took most of a meet's time.
+                        Some(symbol) => Value::symbol(
+                            first_cell(&mut self.first_cells, symbol, incoming, cell),
+                            value.part(),
+                        ),
+                        None => value.symbol_id().map_or(value, |_| class(value, cell)),
+                    });
             self.cells.extend(canonical);
             self.joins[at] = Some(Join {
                 cells: start..self.cells.len(),
@@ -111,4 +121,19 @@ impl Joins {
         }
         Ok(())
     }
+}
+
+/// The first of `cells` that equals `cell`, if all before it have been asked about.
+fn first_cell(first_cells: &mut Vec<u32>, symbol: usize, cells: &[Value], cell: usize) -> usize {
+    if first_cells.len() <= symbol {
+        first_cells.resize(2 * symbol, 0);
+    }
+    let known = first_cells[symbol] as usize;
+    let first = if cells[known.min(cell)] == cells[cell] {
+        known.min(cell)
+    } else {
+        cell
+    };
+    first_cells[symbol] = first as u32;
+    first
 }

@@ -77,6 +77,11 @@ impl Value {
         Some(id as usize)
     }
 
+    /// A number above zero for each part of each symbol, if nothing has been added to it.
+    pub fn bare_symbol(self) -> Option<usize> {
+        (self.symbol_id().is_some() && self.number == 0).then_some(self.base as usize)
+    }
+
     pub fn plus(self, increment: i16) -> Self {
         Self {
             number: self.number.wrapping_add_signed(increment.into()),

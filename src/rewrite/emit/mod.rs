@@ -22,7 +22,7 @@ use visibility::Visibility;
 /// Everything that has been decided about a method.
 pub struct Edits<'e> {
     pub subject: &'e Subject<'e>,
-    pub plan: &'e Plan,
+    pub plan: &'e Plan<'e>,
     pub layout: &'e Layout,
     pub placements: &'e Placements,
     pub clears: &'e Clears,

@@ -45,12 +45,7 @@ fn changes_during(subject: &Subject, plan: &Plan, source: VarId, copy: &Variable
             Op::Increment(other, _) => span.contains(&other.index()),
             _ => false,
         };
-        return Some(
-            copy.ranges
-                .iter()
-                .flat_map(|range| range.start.until(range.end))
-                .any(writes),
-        );
+        return Some(copy.live.insns().any(writes));
     }
     let sharing = variables
         .in_slots(span)
@@ -91,7 +86,8 @@ fn frames_agree(subject: &Subject, plan: &Plan, source: VarId, copy: &Variable) 
                     || is_lenient && matches!(declared, Type::Object(_) | Type::OfParameter(_))
             })
     };
-    copy.ranges
+    copy.live
+        .ranges()
         .iter()
         .all(|range| subject.frames.within(range.clone()).all(agrees))
 }
@@ -103,7 +99,8 @@ fn takes_any_object(subject: &Subject, variable: &Variable) -> bool {
         subject.previous(next).is_some() && subject.flow.code[next].op == Op::MonitorExit
     };
     let mut frames = variable
-        .ranges
+        .live
+        .ranges()
         .iter()
         .flat_map(|range| subject.frames.within(range.clone()));
     variable.uses.iter().all(|id| unlocks(id.next()))

@@ -8,7 +8,7 @@ use crate::rewrite::subject::Subject;
 
 pub fn run(subject: &Subject, plan: &mut Plan) {
     for (id, variable) in subject.flow.variables.iter() {
-        if variable.ranges.is_empty() && plan.is_movable(id) {
+        if variable.live.is_empty() && plan.is_movable(id) {
             plan.rehome(id, Home::Nowhere);
         }
     }

@@ -6,9 +6,8 @@
 use petgraph::unionfind::UnionFind;
 
 use crate::classfile::{InsnId, Slot};
-use crate::flow::VarId;
+use crate::flow::{Extent, VarId};
 use crate::retention::Hold;
-use crate::rewrite::extent::Extent;
 use crate::rewrite::plan::{Home, Plan};
 use crate::rewrite::subject::Subject;
 

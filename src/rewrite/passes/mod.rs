@@ -41,14 +41,14 @@ impl Move {
     }
 }
 
-pub struct Shrunk {
-    pub plan: Plan,
+pub struct Shrunk<'s> {
+    pub plan: Plan<'s>,
     /// The most slots that the plan needs at once, which no layout can go below.
     pub bound: u16,
 }
 
 /// Lowers the peak one slot at a time, for as long as that works.
-pub fn shrink(subject: &Subject, baseline: &Plan, use_stack: bool) -> Shrunk {
+pub fn shrink<'s>(subject: &Subject, baseline: &Plan<'s>, use_stack: bool) -> Shrunk<'s> {
     let mut plan = baseline.clone();
     dead_stores::run(subject, &mut plan);
     let mut search = Search::new(subject, plan, use_stack);
@@ -72,9 +72,9 @@ pub fn shrink(subject: &Subject, baseline: &Plan, use_stack: bool) -> Shrunk {
     }
 }
 
-struct Search<'s> {
+struct Search<'s, 'p> {
     subject: &'s Subject<'s>,
-    plan: Plan,
+    plan: Plan<'p>,
     /// The unreserved slots needed before each instruction.
     pressure: Vec<i32>,
     /// Each is tried once, where the frame is first too large and it would help.
@@ -82,15 +82,11 @@ struct Search<'s> {
     moves: Vec<(VarId, Move)>,
 }
 
-impl<'s> Search<'s> {
-    fn new(subject: &'s Subject, plan: Plan, use_stack: bool) -> Self {
+impl<'s, 'p> Search<'s, 'p> {
+    fn new(subject: &'s Subject, plan: Plan<'p>, use_stack: bool) -> Self {
         let counted = plan.owners().filter(|&owner| !subject.is_reserved(owner));
-        let weights = counted.map(|owner| {
-            (
-                plan.extent(owner).ranges(),
-                subject.variable(owner).kind.words(),
-            )
-        });
+        let weights =
+            counted.map(|owner| (plan.extent(owner), subject.variable(owner).kind.words()));
         let pressure = subject.flow.pressure(weights);
         let mut untried = Vec::with_capacity(subject.flow.variables.count());
         for id in plan.owners().filter(|&id| plan.is_movable(id)) {

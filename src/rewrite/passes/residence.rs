@@ -7,8 +7,7 @@
 use smallvec::SmallVec;
 
 use crate::classfile::{InsnId, Op, Type};
-use crate::flow::{BlockId, VarId, Variable};
-use crate::rewrite::extent::Extent;
+use crate::flow::{BlockId, Extent, VarId, Variable};
 use crate::rewrite::plan::Resident;
 use crate::rewrite::subject::Subject;
 
@@ -40,16 +39,16 @@ pub fn find(subject: &Subject, id: VarId) -> Option<Resident> {
     if !bases.all(|other| other == Some(base)) || !variable.uses.iter().all(is_in_reach) {
         return None;
     }
-    let live = Extent::of(&variable.ranges);
+
     let mut search = Search {
         subject,
         id,
         base,
-        extent: Extent::of(&variable.ranges),
+        extent: variable.live.clone(),
         arrivals: SmallVec::new(),
         overstay: 0,
     };
-    live.insns().try_for_each(|at| search.cross(at))?;
+    variable.live.insns().try_for_each(|at| search.cross(at))?;
     let mut followed = 0;
     while let Some(&block) = search.arrivals.get(followed) {
         subject

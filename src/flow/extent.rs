@@ -1,27 +1,26 @@
-//! Sets of instructions, and which slots are taken at each instruction.
+//! Sets of instructions.
 
 use std::ops::Range;
 
-use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
 
 use crate::classfile::InsnId;
 
 /// A set of instructions, as ranges that are in order and do not touch.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Extent(SmallVec<[Range<InsnId>; 4]>);
 
 impl Extent {
-    pub fn of(ranges: &[Range<InsnId>]) -> Self {
-        Self(ranges.into())
-    }
-
     pub fn ranges(&self) -> &[Range<InsnId>] {
         &self.0
     }
 
     pub fn start(&self) -> Option<InsnId> {
         self.0.first().map(|range| range.start)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn len(&self) -> usize {
@@ -35,6 +34,7 @@ impl Extent {
         self.0.iter().flat_map(|range| range.start.until(range.end))
     }
 
+    #[inline]
     pub fn contains(&self, id: InsnId) -> bool {
         self.meets(&(id..id.next()))
     }
@@ -43,6 +43,7 @@ impl Extent {
         other.0.iter().any(|range| self.meets(range))
     }
 
+    #[inline]
     fn meets(&self, other: &Range<InsnId>) -> bool {
         let candidate = self.0.partition_point(|range| range.end <= other.start);
         self.0
@@ -93,48 +94,5 @@ impl Extent {
         let mut union = Self::default();
         all.into_iter().for_each(|range| union.push(range));
         union
-    }
-}
-
-/// A bit for each slot at each instruction.
-#[derive(Clone)]
-pub struct Occupancy {
-    bits: FixedBitSet,
-    stride: usize,
-}
-
-impl Occupancy {
-    pub fn new(slots: usize, end: InsnId) -> Self {
-        let stride = end.index() + 1;
-        Self {
-            bits: FixedBitSet::with_capacity(slots * stride),
-            stride,
-        }
-    }
-
-    fn cells(
-        stride: usize,
-        slots: Range<usize>,
-        extent: &Extent,
-    ) -> impl Iterator<Item = Range<usize>> {
-        slots.flat_map(move |slot| {
-            let row = slot * stride;
-            extent
-                .0
-                .iter()
-                .map(move |range| row + range.start.index()..row + range.end.index())
-        })
-    }
-
-    pub fn set(&mut self, slots: Range<usize>, extent: &Extent, taken: bool) {
-        Self::cells(self.stride, slots, extent).for_each(|cells| self.bits.set_range(cells, taken));
-    }
-
-    pub fn is_free(&self, slots: Range<usize>, extent: &Extent) -> bool {
-        !Self::cells(self.stride, slots, extent).any(|cells| self.bits.contains_any_in_range(cells))
-    }
-
-    pub fn is_taken(&self, slot: usize, id: InsnId) -> bool {
-        self.bits.contains(slot * self.stride + id.index())
     }
 }
