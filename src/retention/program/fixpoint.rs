@@ -37,27 +37,43 @@ pub struct Solution {
     pub cycles: Vec<Option<NodeId>>,
 }
 
+/// What the evaluations of one task came to.
 #[derive(Default)]
-struct Outcome {
-    /// None if nothing depends on it.
-    summary: Option<Lookup>,
+struct Outcomes {
+    /// In the order of its nodes. There is no summary if nothing depends on the node.
+    nodes: Vec<(Prospects, Option<Lookup>)>,
+    fields: Vec<FieldNews>,
+}
+
+/// What some method puts into a field.
+struct FieldNews {
+    field: NodeId,
+    traits: Traits,
+    number: Option<Amount>,
+}
+
+/// All that a turn needs of a node, side by side, since the nodes of a level lie far apart.
+#[derive(Clone, Copy, Default)]
+struct Standing {
+    level: u32,
+    has_users: bool,
+    is_on_cycle: bool,
+    is_waiting: bool,
+    evaluations: u8,
     prospects: Prospects,
-    /// What it puts into fields.
-    fields: Vec<(NodeId, Traits, Option<Amount>)>,
 }
 
 struct Solver<'a> {
     classes: &'a Classes,
     facts: &'a mut Facts,
     users: Lists,
-    order: Order,
+    /// By node.
+    standings: Vec<Standing>,
     /// How many instructions store to each field, up to two.
     writes: Vec<AtomicU8>,
-    prospects: Vec<Prospects>,
     /// The bits of [`Solution::kept`]. No summary depends on them, so any thread may add some.
     kept: Vec<AtomicU8>,
-    evaluations: Vec<u8>,
-    is_waiting: Vec<bool>,
+
     waiting: BTreeMap<Turn, Vec<NodeId>>,
     now: Turn,
 }
@@ -88,16 +104,32 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
         || (dependencies.users(), count_writes(classes, facts)),
     );
     drop(dependencies);
+    let Order {
+        levels,
+        stages,
+        cycles,
+    } = order;
+    let standing = |(index, level): (usize, u32)| {
+        let node = NodeId(index as u32);
+        Standing {
+            level,
+            has_users: !users.of(index).is_empty(),
+            is_on_cycle: cycles[index].is_some(),
+            is_waiting: match classes.is_member(node) {
+                true => classes.member(node).body == Body::Sketched,
+                false => facts.choice(node).is_some(),
+            },
+            ..Standing::default()
+        }
+    };
+    let standings = levels.into_par_iter().enumerate().map(standing).collect();
     let mut solver = Solver {
         classes,
         facts,
         users,
-        order,
+        standings,
         writes,
-        prospects: vec![Prospects::default(); count],
         kept: zeroes(count),
-        evaluations: vec![0; count],
-        is_waiting: vec![false; count],
         waiting: BTreeMap::new(),
         now: Turn {
             stage: Stage::Initialisers,
@@ -105,7 +137,7 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
             level: 0,
         },
     };
-    solver.enlist_all();
+    solver.enlist_all(stages);
     while let Some((now, mut nodes)) = solver.waiting.pop_first() {
         solver.now = now;
         // Only the members are numbered alike in every run, so they share no batch with the rest.
@@ -120,10 +152,7 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
         }
     }
     let Solver {
-        prospects,
-        kept,
-        order,
-        ..
+        standings, kept, ..
     } = solver;
     let mut kept: Vec<_> = kept
         .into_iter()
@@ -137,9 +166,12 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
     }
 
     Solution {
-        prospects,
+        prospects: standings
+            .iter()
+            .map(|standing| standing.prospects)
+            .collect(),
         kept,
-        cycles: order.cycles,
+        cycles,
     }
 }
 
@@ -166,18 +198,13 @@ fn count_writes(classes: &Classes, facts: &Facts) -> Vec<AtomicU8> {
 }
 
 impl Solver<'_> {
-    fn enlist_all(&mut self) {
+    fn enlist_all(&mut self, by_node: Vec<Stage>) {
         let mut stages = Stage::ALL.map(|_| Vec::<Vec<NodeId>>::new());
-        for (node, &level) in (0..).map(NodeId).zip(&self.order.levels) {
-            let is_evaluated = match self.classes.is_member(node) {
-                true => self.classes.member(node).body == Body::Sketched,
-                false => self.facts.choice(node).is_some(),
-            };
-            if is_evaluated {
-                let levels = &mut stages[self.order.stages[node.index()] as usize];
-                levels.resize_with(levels.len().max(level as usize + 1), Vec::new);
-                levels[level as usize].push(node);
-                self.is_waiting[node.index()] = true;
+        for ((standing, stage), node) in self.standings.iter().zip(by_node).zip(0..) {
+            if standing.is_waiting {
+                let (levels, level) = (&mut stages[stage as usize], standing.level as usize);
+                levels.resize_with(levels.len().max(level + 1), Vec::new);
+                levels[level].push(NodeId(node));
             }
         }
         for (stage, levels) in Stage::ALL.into_iter().zip(stages) {
@@ -196,10 +223,12 @@ impl Solver<'_> {
     fn evaluate_batch(&mut self, nodes: &[NodeId]) {
         let evaluate = |nodes: &[NodeId]| {
             self.fetch(nodes);
+            let mut outcomes = Outcomes::default();
+            outcomes.nodes.reserve(nodes.len());
             nodes
                 .iter()
-                .map(|&node| self.evaluate(node))
-                .collect::<Vec<_>>()
+                .for_each(|&node| self.evaluate(node, &mut outcomes));
+            outcomes
         };
         // The deepest levels have few methods, but large ones.
         let per_task = nodes
@@ -208,15 +237,21 @@ impl Solver<'_> {
             .clamp(2, NODES_PER_TASK);
         let outcomes: Vec<_> = nodes.par_chunks(per_task).map(evaluate).collect();
         for node in nodes {
-            self.is_waiting[node.index()] = false;
-            self.evaluations[node.index()] += 1;
+            let standing = &mut self.standings[node.index()];
+            standing.is_waiting = false;
+            standing.evaluations += 1;
         }
-        for (&node, outcome) in nodes.iter().zip(outcomes.into_iter().flatten()) {
-            self.prospects[node.index()] = outcome.prospects;
-            if let Some(summary) = outcome.summary {
-                self.update(node, summary);
+        for (nodes, outcomes) in nodes.chunks(per_task).zip(outcomes) {
+            for (&node, (prospects, summary)) in nodes.iter().zip(outcomes.nodes) {
+                self.standings[node.index()].prospects = prospects;
+                if let Some(summary) = summary {
+                    self.update(node, summary);
+                }
             }
-            outcome.fields.into_iter().for_each(|news| self.learn(news));
+            outcomes
+                .fields
+                .into_iter()
+                .for_each(|news| self.learn(news));
         }
     }
 
@@ -244,9 +279,9 @@ impl Solver<'_> {
         }
     }
 
-    fn evaluate(&self, node: NodeId) -> Outcome {
-        let facts = &*self.facts;
-        let mut outcome = Outcome::default();
+    fn evaluate(&self, node: NodeId, outcomes: &mut Outcomes) {
+        let (facts, standing) = (&*self.facts, self.standings[node.index()]);
+        let mut prospects = Prospects::default();
         let summary = match facts.choice(node) {
             Some(choice) => Some(choice.summarise(
                 |body| &facts.summaries[body],
@@ -256,37 +291,51 @@ impl Solver<'_> {
             None => WORKSPACE.with_borrow_mut(|space| {
                 let mut heap =
                     Heap::evaluate(self.classes.sketch(node), facts, Callers::Any, space);
-                outcome.prospects = heap.prospects();
-                heap.teach(|lesson| outcome.fields.extend(self.note(lesson)));
-                (!self.users.of(node.index()).is_empty()).then(|| heap.summarise())
+                prospects = heap.prospects();
+                heap.teach(|lesson| outcomes.fields.extend(self.note(lesson)));
+                standing.has_users.then(|| heap.summarise())
             }),
         };
-        outcome.summary = summary.map(|mut summary| {
-            if self.order.cycles[node.index()].is_some() {
+        let summary = summary.map(|mut summary| {
+            if standing.is_on_cycle {
                 summary.damp(&facts.summaries[node], facts.threshold);
             }
             facts.summaries.look_up(summary)
         });
-        outcome
+        outcomes.nodes.push((prospects, summary));
     }
 
     /// Gives back what is news about a field, which has to wait for the end of the batch.
-    fn note(&self, lesson: Lesson) -> Option<(NodeId, Traits, Option<Amount>)> {
+    fn note(&self, lesson: Lesson) -> Option<FieldNews> {
         match lesson {
             Lesson::MustKeep(callee, operands) => {
                 self.kept[callee.index()].fetch_or(operands.0, Relaxed);
                 None
             }
             Lesson::FieldHolds(field, traits) => {
-                (!self.facts.summaries[field].result.contains(traits))
-                    .then_some((field, traits, None))
+                (!self.facts.summaries[field].result.contains(traits)).then_some(FieldNews {
+                    field,
+                    traits,
+                    number: None,
+                })
             }
             Lesson::FieldIs(field, number) => (self.writes[field.index()].load(Relaxed) == 1)
-                .then_some((field, Traits::empty(), Some(number))),
+                .then_some(FieldNews {
+                    field,
+                    traits: Traits::empty(),
+                    number: Some(number),
+                }),
         }
     }
 
-    fn learn(&mut self, (field, traits, number): (NodeId, Traits, Option<Amount>)) {
+    fn learn(
+        &mut self,
+        FieldNews {
+            field,
+            traits,
+            number,
+        }: FieldNews,
+    ) {
         let mut summary = self.facts.summaries[field].clone();
         summary.result |= traits;
         if let Some(number) = number {
@@ -298,8 +347,8 @@ impl Solver<'_> {
     fn update(&mut self, node: NodeId, summary: Lookup) {
         let summary = self.facts.summaries.store(summary);
         // Off a cycle, a node's first turn comes before that of any user.
-        let is_awaited =
-            self.evaluations[node.index()] == 1 && self.order.cycles[node.index()].is_none();
+        let standing = self.standings[node.index()];
+        let is_awaited = standing.evaluations == 1 && !standing.is_on_cycle;
         if self.facts.summaries.set(node, summary) && !is_awaited {
             self.wake_users(node);
         }
@@ -307,9 +356,10 @@ impl Solver<'_> {
 
     fn wake_users(&mut self, node: NodeId) {
         for &user in self.users.of(node.index()) {
-            if !self.is_waiting[user.index()] && self.evaluations[user.index()] < MAX_EVALUATIONS {
-                self.is_waiting[user.index()] = true;
-                let level = self.order.levels[user.index()];
+            let standing = &mut self.standings[user.index()];
+            if !standing.is_waiting && standing.evaluations < MAX_EVALUATIONS {
+                standing.is_waiting = true;
+                let level = standing.level;
                 let sweep = self.now.sweep + u32::from(level <= self.now.level);
                 self.waiting
                     .entry(Turn {
