@@ -28,6 +28,8 @@ bitflags! {
         const SHARED = 1 << 9;
         /// It may have any size.
         const UNSIZED = 1 << 10;
+        /// It may be something that must be kept, by a way too doubtful to conclude more from.
+        const UNTRACED = 1 << 11;
 
         /// The program can notice its collection.
         const NOTICED = Self::WATCHED.bits() | Self::OBSERVED.bits() | Self::RESOURCE.bits();

@@ -4,18 +4,8 @@ import java.util.function.*;
 import java.util.logging.*;
 import java.util.stream.*;
 
-/**
- * The ways by which a value reaches a weak reference or holds a finalizer. Where slotwise does not
- * follow the way, the collection is visible: the value must then be kept as unknown.
- */
+/** The ways by which a value reaches a weak reference or holds a finalizer. */
 public class KeepAliveFlows extends Watching {
-    static void collectVisibly() {
-        for (int i = 0; i < 2; i++) {
-            System.gc();
-            System.runFinalization();
-        }
-    }
-
     // Through the fields and getters of an object.
 
     public static void fieldOfLocal() throws Exception {
@@ -117,7 +107,7 @@ public class KeepAliveFlows extends Watching {
         Object token = new Object();
         try { reject(token); } catch (Rejected e) { watch(e.item); e.item = null; }
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(watched.get() != null, later);
     }
 
@@ -131,7 +121,7 @@ public class KeepAliveFlows extends Watching {
         Object token = new Object();
         cache.add(token);
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(cache.m.keySet().iterator().hasNext(), later);
     }
 
@@ -224,7 +214,7 @@ public class KeepAliveFlows extends Watching {
         Object token = new Object();
         collected = Stream.of(token).collect(Collectors.toMap(k -> k, k -> "x", (a, b) -> a, WeakHashMap::new));
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(collected.keySet().iterator().hasNext(), later);
     }
 
@@ -235,7 +225,7 @@ public class KeepAliveFlows extends Watching {
     public static void supplierInField() throws Exception {
         Object made = maker.get();
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(!Base.released.get(), later);
     }
 
@@ -244,7 +234,7 @@ public class KeepAliveFlows extends Watching {
     public static void suppliersInMap() throws Exception {
         Object made = makers.get("a").get();
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(!Base.released.get(), later);
     }
 
@@ -253,7 +243,7 @@ public class KeepAliveFlows extends Watching {
     public static void interfaceFromSupplier() throws Exception {
         Conn keep = connect.get();
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(!Base.released.get(), later);
     }
 
@@ -262,7 +252,7 @@ public class KeepAliveFlows extends Watching {
     public static void functionInField() throws Exception {
         Object made = opener.apply("a");
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(!Base.released.get(), later);
     }
 
@@ -280,7 +270,7 @@ public class KeepAliveFlows extends Watching {
     public static void ownIterator() throws Exception {
         Object made = new Source().iterator().next();
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(!Base.released.get(), later);
     }
 
@@ -290,7 +280,7 @@ public class KeepAliveFlows extends Watching {
         Object made = local.get();
         local.remove();
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(!Base.released.get(), later);
     }
 
@@ -302,7 +292,7 @@ public class KeepAliveFlows extends Watching {
         Object token = new Object();
         List.of(token).forEach(watcher());
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(watched.get() != null, later);
     }
 
@@ -311,7 +301,7 @@ public class KeepAliveFlows extends Watching {
         Consumer<Object> c = enabled() ? t -> watch(t) : t -> {};
         List.of(token).forEach(c);
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(watched.get() != null, later);
     }
 
@@ -319,7 +309,7 @@ public class KeepAliveFlows extends Watching {
         Object token = new Object();
         List.of(token).forEach(new Consumer<Object>() { public void accept(Object t) { watch(t); } });
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(watched.get() != null, later);
     }
 
@@ -329,7 +319,7 @@ public class KeepAliveFlows extends Watching {
         Object token = new Object();
         listen().complete(token);
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(watched.get() != null, later);
     }
 
@@ -374,6 +364,24 @@ public class KeepAliveFlows extends Watching {
         check(watched.get() != null, later);
     }
 
+    public static void stringValueOf() throws Exception {
+        Object token = new String(new char[] {'k'});
+        watch(String.valueOf(token));
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
+    static String normal(String key) { return key.toLowerCase().concat(""); }
+
+    public static void stringUnchanged() throws Exception {
+        String token = "k" + System.nanoTime();
+        watch(normal(token));
+        long later = System.nanoTime();
+        collect();
+        check(watched.get() != null, later);
+    }
+
     // Handed over through a static field or a container in one.
 
     static Object pending;
@@ -384,7 +392,7 @@ public class KeepAliveFlows extends Watching {
         pending = token;
         flush();
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(watched.get() != null, later);
     }
 
@@ -396,7 +404,7 @@ public class KeepAliveFlows extends Watching {
         queue.add(token);
         drain();
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(watched.get() != null, later);
     }
 
@@ -408,7 +416,7 @@ public class KeepAliveFlows extends Watching {
         current.set(token);
         watchCurrent();
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(watched.get() != null, later);
     }
 
@@ -418,7 +426,7 @@ public class KeepAliveFlows extends Watching {
         Object keep = shelf;
         shelf = null;
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(watched.get() != null, later);
     }
 
@@ -428,7 +436,7 @@ public class KeepAliveFlows extends Watching {
         pool.add(new Base());
         Object lease = pool.poll();
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(!Base.released.get(), later);
     }
 
@@ -440,7 +448,7 @@ public class KeepAliveFlows extends Watching {
         conns.add(new RealConn());
         Conn keep = conns.poll();
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(!Base.released.get(), later);
     }
 
@@ -451,7 +459,7 @@ public class KeepAliveFlows extends Watching {
         open("a");
         Object session = sessions.remove("a");
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(!Base.released.get(), later);
     }
 
@@ -461,7 +469,7 @@ public class KeepAliveFlows extends Watching {
         Shelf.INSTANCE.stock();
         Object keep = Shelf.INSTANCE.take();
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(!Base.released.get(), later);
     }
 
@@ -473,7 +481,7 @@ public class KeepAliveFlows extends Watching {
         Object key = names.keySet().iterator().next();
         shelf = null;
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(names.keySet().iterator().hasNext(), later);
     }
 
@@ -483,7 +491,7 @@ public class KeepAliveFlows extends Watching {
         List<Object> snapshot = new ArrayList<>(names.keySet());
         shelf = null;
         long later = System.nanoTime();
-        collectVisibly();
+        collect();
         check(names.keySet().iterator().hasNext(), later);
     }
 
@@ -493,6 +501,6 @@ public class KeepAliveFlows extends Watching {
     static void fail() throws Failure { throw new Failure(); }
 
     public static void exceptionHoldsHandle() throws Exception {
-        try { fail(); } catch (Failure failure) { long later = System.nanoTime(); collectVisibly(); check(!Base.released.get(), later); }
+        try { fail(); } catch (Failure failure) { long later = System.nanoTime(); collect(); check(!Base.released.get(), later); }
     }
 }

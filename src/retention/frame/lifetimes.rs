@@ -3,6 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::Frame;
+use super::strays::Strays;
 use crate::classfile::InsnId;
 use crate::finding::Rule;
 use crate::flow::VarId;
@@ -55,8 +56,12 @@ impl Frame<'_> {
     pub fn holds(&mut self) -> Vec<Hold> {
         let mut holds = vec![Hold::Trivial; self.flow.variables.count()];
         let mut unknown = FixedBitSet::with_capacity(holds.len());
+        let strays = Strays::of(&self.heap);
         for variable in self.references() {
-            holds[variable.index()] = if self.objects(variable).any(|object| self.is_kept(object)) {
+            holds[variable.index()] = if self
+                .objects(variable)
+                .any(|object| self.is_kept(object) || strays.include(object))
+            {
                 Hold::Keep
             } else if self.objects(variable).all(|object| self.is_trivial(object)) {
                 Hold::Trivial

@@ -8,6 +8,7 @@ mod holder;
 mod lifetimes;
 mod pin;
 mod pins;
+mod strays;
 
 pub use analyser::{Analyser, Examination};
 pub use holder::{Hidden, Holder, Naming, Spelling};

@@ -18,7 +18,7 @@ impl Heap<'_> {
             self.make_result(value, step, callee, summary);
         }
         self.affect_operands(step, callee, summary);
-        self.manner |= summary.manner & Manner::THROWS_OBSERVED;
+        self.manner |= summary.manner & Manner::THROWING;
         if summary.manner.contains(Manner::CLOSES) {
             self.space
                 .closings

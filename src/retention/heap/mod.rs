@@ -20,6 +20,7 @@ mod summarise;
 mod teach;
 mod weigh;
 
+pub use changes::{Effect, Extent};
 pub use hazards::Site;
 pub use object::{Edge, Held, Holders, Link, ObjectId, Place, Standing};
 pub use teach::{Lesson, Prospects};
@@ -87,7 +88,7 @@ pub struct Workspace {
     pub closings: Vec<(ObjectId, InsnId)>,
     /// Sorted by object and place.
     emptyings: Vec<changes::Emptying>,
-    changes: Vec<changes::Change>,
+    pub changes: Vec<changes::Change>,
     unmeasured: Vec<(ObjectId, ValueId, measure::Measure)>,
     appends: Vec<ValueId>,
     thrown: Vec<ObjectId>,

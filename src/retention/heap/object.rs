@@ -8,7 +8,7 @@ use crate::retention::keys::TypeKey;
 use crate::retention::sketch::ValueId;
 
 /// A value of the sketch, or something that a callee made and put into one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectId(pub u32);
 
 impl ObjectId {
@@ -81,7 +81,7 @@ pub struct Object {
     /// The weighings that last met it.
     pub(super) visits: [u32; NESTED_WEIGHINGS],
     /// Whether any of its edges says that it is an alias, a view or a part.
-    pub(super) is_alias: bool,
+    pub is_alias: bool,
     /// Indexes plus one, so that zero means none.
     pub(super) size: u32,
     pub(super) last_edge: u32,

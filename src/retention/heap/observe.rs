@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::changes::{Change, Effect, Route};
+use super::object::Object;
 use super::{Heap, Link, ObjectId, Place};
 use crate::retention::flags::Traits;
 use crate::retention::sketch::{Action, Step, ValueId};
@@ -41,6 +42,9 @@ impl Heap<'_> {
         if self.observe_weakly_stored() {
             self.space.graph.spread_traits();
         }
+        if self.throws_own(|thrown| thrown.reach.intersects(Traits::NOTICED)) {
+            self.manner |= Manner::THROWS_HOLDER;
+        }
     }
 
     fn observe(&mut self, object: ObjectId, depth: Depth) {
@@ -59,6 +63,10 @@ impl Heap<'_> {
                     continue;
                 }
             }
+            met.extend(
+                self.unchanged_strings(object)
+                    .map(|operand| (operand, Depth::Object)),
+            );
             let graph = &self.space.graph;
             for edge in graph.edges_from(object) {
                 match edge.link {
@@ -78,6 +86,20 @@ impl Heap<'_> {
                 }
             }
         }
+    }
+
+    /// A method that gives a string may give back one that it got, as `toLowerCase` and `valueOf` do.
+    fn unchanged_strings(&self, result: ObjectId) -> impl Iterator<Item = ObjectId> {
+        let graph = &self.space.graph;
+        let call = self
+            .step(result)
+            .filter(|step| step.action == Action::Call && graph[result].is_plain);
+        let operands = call
+            .map_or(&[][..], |call| self.sketch.operands(call))
+            .iter();
+        operands
+            .map(|&operand| operand.into())
+            .filter(move |&operand| graph[operand].type_key == graph[result].type_key)
     }
 
     /// The other parts of `whole` that come from the same field or method as `part`.
@@ -118,22 +140,29 @@ impl Heap<'_> {
         observed
     }
 
-    fn observe_caught(&mut self) {
-        let sketch = self.sketch;
+    /// In a large program, nearly every exception from elsewhere leads to something watched.
+    fn throws_own(&self, is_such: impl Fn(&Object) -> bool) -> bool {
         let graph = &self.space.graph;
+        let is_made_here = |object| {
+            self.step(object)
+                .is_some_and(|step| step.action == Action::New)
+        };
         let mut thrown = self
             .space
             .thrown
             .iter()
             .flat_map(|&thrown| graph.origins(thrown));
-        // In a large program, nearly every exception from elsewhere leads to something observed.
-        let is_made_here = |object| {
-            self.step(object)
-                .is_some_and(|step| step.action == Action::New)
-        };
-        if thrown
-            .any(|thrown| graph[thrown].observed == Some(Depth::Object) && is_made_here(thrown))
-        {
+        thrown.any(|thrown| is_such(&graph[thrown]) && is_made_here(thrown))
+    }
+
+    /// Whether a handler may get something that holds what must be kept.
+    pub fn may_catch_holder(&self) -> bool {
+        self.manner.contains(Manner::THROWS_HOLDER)
+    }
+
+    fn observe_caught(&mut self) {
+        let sketch = self.sketch;
+        if self.throws_own(|thrown| thrown.observed == Some(Depth::Object)) {
             self.manner |= Manner::THROWS_OBSERVED;
         }
         if self.manner.contains(Manner::THROWS_OBSERVED)

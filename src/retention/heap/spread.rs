@@ -22,9 +22,9 @@ impl Passage {
     const fn along(link: Link, is_sure: bool, from_plain: bool) -> Self {
         const ALL: Traits = Traits::all();
         const NONE: Traits = Traits::empty();
-        let held =
-            ALL.difference(Traits::ITEM)
-                .difference(if is_sure { NONE } else { Traits::WEAK });
+        let held = ALL
+            .difference(Traits::ITEM.union(Traits::UNTRACED))
+            .difference(if is_sure { NONE } else { Traits::WEAK });
         let shared = if from_plain { Traits::OBSERVED } else { ALL };
         let (reach, contents) = match link {
             Link::Is => ([ALL, NONE], [NONE, ALL, Traits::WEAK]),

@@ -14,9 +14,15 @@ pub struct Choice {
     /// Whether they are only the program's own implementations of a library's method. Anyone may
     /// have others, so they count only for what must be kept.
     pub is_open: bool,
+    /// Whether they count only for the result. One own iterator must not make all iterators watched.
+    pub is_for_result: bool,
 }
 
 impl Choice {
+    pub fn target_count(&self) -> usize {
+        self.bodies.len() + self.lambdas.len()
+    }
+
     /// `of_lambda` also gives the traits of what the lambda makes.
     pub fn summarise<'a>(
         &self,
@@ -39,11 +45,15 @@ impl Choice {
         let mut summary = self.base.clone();
         if self.is_open {
             for target in targets {
-                summary.observes |= target.observes;
+                if !self.is_for_result {
+                    summary.observes |= target.observes;
+                    summary.manner |= target.manner & Manner::OBSERVING;
+                }
                 if self.base.may_make_anything() {
                     summary.result |= target.result & Traits::NOTICED;
+                } else if target.result.intersects(Traits::NOTICED) {
+                    summary.result |= Traits::UNTRACED;
                 }
-                summary.manner |= target.manner & Manner::OBSERVING;
             }
             return summary;
         }

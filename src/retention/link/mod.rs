@@ -15,7 +15,7 @@ pub use hierarchy::Hierarchy;
 pub use outline::{Body, Outline, Outliner, Stage};
 pub use summaries::Lookup;
 
-use super::flags::Operands;
+use super::flags::{Operands, Traits};
 use super::summary::{Entry, Library, Manner, Role, Summary, model};
 use super::symbols::{Symbol, Usage};
 use crate::classfile::Access;
@@ -66,13 +66,21 @@ impl Linker<'_> {
             };
             summary.may_escape |= summary.may_store;
             summary.manner |= Manner::OVERRIDDEN;
-            match self.callbacks(owner, symbol, &summary) {
+            match self.callbacks(owner, symbol) {
+                Some(choice) if choice.target_count() == 0 => Target::Fixed(summary),
                 Some(choice) => Target::Choice(Box::new(Choice {
-                    base: summary,
                     is_open: true,
+                    is_for_result: symbol.references == Operands::FIRST
+                        && !summary.may_make_anything(),
+                    base: summary,
                     ..choice
                 })),
-                None => Target::Fixed(summary),
+                None => {
+                    summary
+                        .result
+                        .set(Traits::UNTRACED, summary.may_make_anything());
+                    Target::Fixed(summary)
+                }
             }
         };
         if is_the_librarys && !entry.roles.is_empty()
@@ -185,22 +193,23 @@ impl Linker<'_> {
         if symbol.usage == Usage::Virtual && !choice.bodies.iter().any(is_final) {
             self.add_overrides(&mut choice, owner?, symbol)?;
         }
-        has_few_targets(&choice).then_some(choice)
+        (1..=MAX_TARGETS)
+            .contains(&choice.target_count())
+            .then_some(choice)
     }
 
-    /// The program's own implementations of a library's method that takes or gives references, if
-    /// it has few.
-    fn callbacks(&self, owner: TypeId, symbol: &Symbol, model: &Summary) -> Option<Choice> {
-        let makes = symbol.result.is_reference() && model.may_make_anything();
-        if symbol.references == Operands::FIRST && !makes {
-            return None;
-        }
+    /// The program's own implementations of a library's method that takes or gives references.
+    /// None if there are too many.
+    fn callbacks(&self, owner: TypeId, symbol: &Symbol) -> Option<Choice> {
         let mut choice = Choice::default();
+        if symbol.references == Operands::FIRST && !symbol.result.is_reference() {
+            return Some(choice);
+        }
         self.add_overrides(&mut choice, owner, symbol)?;
         choice
             .bodies
             .retain(|&body| !self.classes.outline(body).in_library);
-        has_few_targets(&choice).then_some(choice)
+        (choice.target_count() <= MAX_TARGETS).then_some(choice)
     }
 
     fn add_overrides(&self, choice: &mut Choice, owner: TypeId, symbol: &Symbol) -> Option<()> {
@@ -244,10 +253,6 @@ impl Linker<'_> {
             }
         }
     }
-}
-
-fn has_few_targets(choice: &Choice) -> bool {
-    (1..=MAX_TARGETS).contains(&(choice.bodies.len() + choice.lambdas.len()))
 }
 
 /// What is known of each member without a look at any code.

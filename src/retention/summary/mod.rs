@@ -125,7 +125,10 @@ bitflags! {
         /// It is a library's, but the program has its own implementations, which may return anything.
         const OVERRIDDEN = 1 << 21;
 
-        const OBSERVING = Self::OBSERVES_CONTENTS.bits() | Self::THROWS_OBSERVED.bits();
+        /// It may throw something that holds what must be kept.
+        const THROWS_HOLDER = 1 << 22;
+        const THROWING = Self::THROWS_OBSERVED.bits() | Self::THROWS_HOLDER.bits();
+        const OBSERVING = Self::OBSERVES_CONTENTS.bits() | Self::THROWING.bits();
     }
 }
 
