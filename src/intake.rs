@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use crate::archive::{self, Inputs};
-use crate::classfile::{Malformed, NEWEST_VERSION};
-use crate::config::Config;
+use crate::archive::{self, ClassId, Inputs};
+use crate::classfile::{ClassFile, Malformed, Member, NEWEST_VERSION, text};
+use crate::config::{Config, Pattern};
 use crate::retention::{Fault, FaultCause, Program};
 use crate::text::count;
 
@@ -104,10 +104,17 @@ impl Intake {
         problems.extend(faults.map(Problem::of_fault));
         // A misspelled pattern would pass for a clean result.
         for pattern in config.include.iter().filter(|_| !inputs.is_empty()) {
-            if !(inputs.par_ids()).any(|id| pattern.fits_path(&inputs.location(id).to_string())) {
-                notices.push(format!(
-                    "no class file fits the include pattern `{pattern}`"
-                ));
+            let fits = |id| {
+                pattern.fits_path(&inputs.location(id).to_string())
+                    && has_method(&inputs, id, pattern)
+            };
+            if !inputs.par_ids().any(fits) {
+                let sought = if pattern.names_methods() {
+                    "method"
+                } else {
+                    "class file"
+                };
+                notices.push(format!("no {sought} fits the include pattern `{pattern}`"));
             }
         }
         if let newer @ [(first, _), ..] = program.newer_classes() {
@@ -141,6 +148,16 @@ impl Intake {
                 .into_owned(),
         )
     }
+}
+
+/// Whether the class has a method of the pattern's name. What cannot be read is reported anyway.
+fn has_method(inputs: &Inputs, id: ClassId, pattern: &Pattern) -> bool {
+    let is_named =
+        |method: &Member| pattern.fits_method(&(text(method.name) + text(method.descriptor)));
+    let has_it = |bytes: &[u8]| {
+        ClassFile::parse(bytes).map_or(true, |class| class.methods.iter().any(is_named))
+    };
+    !pattern.names_methods() || inputs.read(id).map_or(true, |bytes| has_it(&bytes))
 }
 
 /// Whether a class that makes no sense is excluded, or newer and so perhaps right after all.

@@ -33,7 +33,7 @@ pub(super) struct Analysis {
     exclude: Vec<Pattern>,
 
     /// Libraries to learn from but not work on, separated as in `java -cp`
-    #[arg(long, value_name = "PATHS", alias = "class-path")]
+    #[arg(long, value_name = "PATHS", visible_alias = "class-path")]
     classpath: Vec<OsString>,
 
     /// The size from which a value counts as large [default: 1m]
@@ -70,7 +70,7 @@ pub(super) struct Reporting {
     xss: Option<u64>,
 
     /// A folder or archive with sources, if they are not where Maven or Gradle keep them
-    #[arg(long, value_name = "PATH", alias = "sources")]
+    #[arg(long, value_name = "PATH", visible_alias = "sources")]
     source_root: Vec<PathBuf>,
 }
 

@@ -53,12 +53,16 @@ impl Pattern {
         names.any(|name| self.class.is_match(name) || self.covers_class(name))
     }
 
+    /// Whether its `#METHOD` part matches a name followed by a descriptor.
+    pub(crate) fn fits_method(&self, method: &str) -> bool {
+        self.method
+            .as_ref()
+            .is_some_and(|pattern| pattern.is_match(method))
+    }
+
     /// Whether the pattern picks a method, given as its name followed by its descriptor.
     pub(crate) fn covers_method(&self, class: &str, method: &str) -> bool {
-        match &self.method {
-            Some(pattern) => self.class.is_match(class) && pattern.is_match(method),
-            None => self.covers_class(class),
-        }
+        self.covers_class(class) || self.fits_method(method) && self.class.is_match(class)
     }
 }
 

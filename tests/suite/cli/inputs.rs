@@ -120,10 +120,16 @@ fn a_damaged_class_can_be_excluded() {
 
 #[test]
 fn an_include_pattern_that_fits_nothing_is_pointed_out() {
-    let flags = "--include com.acme.Job#wide --include com.acne.*";
+    let flags = "--include com.acme.Job#wide --include com.acne.* --include *Job#wied";
     let outcome = run(&project(), &format!("lint classes {flags}")).exits(0);
-    assert_eq!(outcome.stderr.matches("include pattern").count(), 1);
-    assert_has(&outcome.stderr, &["`com.acne.*`"]);
+    assert_eq!(outcome.stderr.matches("include pattern").count(), 2);
+    assert_has(
+        &outcome.stderr,
+        &[
+            "`com.acne.*`",
+            "no method fits the include pattern `*Job#wied`",
+        ],
+    );
 }
 
 #[test]
