@@ -249,4 +249,38 @@ public class CleanMore extends Common {
         use(data);
         if (!big) serve();
     }
+
+    static int mode() { return enabled() ? 2 : 7; }
+
+    public static void modeTestedTwice() throws Exception {
+        int mode = mode();
+        byte[] data = null;
+        if (mode == 7) data = load();
+        use(data);
+        if (mode == 2) serve();
+    }
+
+    public static void modeInRanges() throws Exception {
+        int mode = mode();
+        byte[] data = null;
+        if (mode > 5) data = load();
+        use(data);
+        if (mode <= 5) serve();
+    }
+
+    public static void modeSwitchedTwice() throws Exception {
+        int mode = mode();
+        byte[] data = null;
+        switch (mode) { case 7: case 8: data = load(); break; default: }
+        use(data);
+        switch (mode) { case 1: case 2: serve(); break; default: }
+    }
+
+    public static void modeIsNullOrNot() throws Exception {
+        String file = enabled() ? null : "input";
+        byte[] data = null;
+        if (file != null) data = load();
+        use(data);
+        if (file == null) serve();
+    }
 }

@@ -159,4 +159,12 @@ public class PinnedHazards extends Common {
             use(job);
         }
     }
+
+    public static void modesThatOverlap() throws Exception {
+        int mode = sink >= 0 ? 5 : 7;
+        byte[] data = null;
+        if (mode >= 5) data = load();
+        use(data);
+        if (mode <= 5) serve();
+    }
 }

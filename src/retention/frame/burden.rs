@@ -36,8 +36,8 @@ impl Frame<'_> {
             // The search for the definitions that reach the hazard is the dearer step.
             let objects: Vec<_> = self.objects(variable).collect();
             if self.heap.has_time() && self.burden(variable, &objects, site, sure).is_some() {
-                self.heap.space.graph.work +=
-                    self.flow.code.insns.len() * (1 + 4 * (objects.len() + 1) * flags.len());
+                self.heap.space.graph.work += self.flow.code.insns.len()
+                    * (1 + guards::WALKS * (objects.len() + 1) * flags.len());
                 let (flow, at) = (self.flow, site.at);
                 let may_lead = |source| {
                     flags

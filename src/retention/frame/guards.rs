@@ -2,34 +2,46 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::classfile::{InsnId, Kind, Op, opcode};
-use crate::flow::{BlockId, Edge, Flow, VarId, Variable};
+use super::condition::{Condition, Values, constant};
+use crate::classfile::{InsnId, Kind, Op};
+use crate::flow::{BlockId, Edge, Flow, VarId};
 
 /// Each takes a search of the whole method.
 const FLAGS_EXAMINED: usize = 8;
+/// A search that takes longer than this many walks through the method rules nothing out.
+pub const WALKS: usize = 8;
 
-/// The variables that are tested for zero, and that may be known to be zero or not by then.
+/// The variables that are tested against constants, and of which something may be known by then.
 pub fn flags(flow: &Flow) -> Vec<VarId> {
-    let is_flag = |variable: &Variable| {
-        let tests = variable
-            .uses
-            .iter()
-            .filter(|load| zero_edge(flow, load.next()).is_some())
-            .count();
-        tests > 1 || tests == 1 && variable.stores().any(|store| stored(flow, store).is_some())
-    };
-    let flags = flow
-        .variables
+    let conditions = flow
+        .code
+        .jumps
         .iter()
-        .filter(|(_, variable)| is_flag(variable));
-    flags.map(|(id, _)| id).take(FLAGS_EXAMINED).collect()
+        .filter_map(|&jump| Condition::at(flow, jump));
+    let mut tested: Vec<_> = conditions.map(|condition| condition.variable).collect();
+    tested.sort_unstable();
+    let is_set = |flag: VarId| {
+        flow.variables[flag]
+            .stores()
+            .any(|store| constant(flow, store).is_some())
+    };
+    let tests = tested
+        .chunk_by(PartialEq::eq)
+        .filter(|tests| tests.len() > 1 || is_set(tests[0]));
+    let mut flags: Vec<_> = tests.map(|tests| tests[0]).collect();
+    // Counters and references are tested often, and seldom decide anything.
+    flags.sort_by_cached_key(|&flag| {
+        let is_plain_load = |&id: &InsnId| matches!(flow.code[id].op, Op::Load(Kind::Int, _));
+        !flow.variables[flag].uses.iter().all(is_plain_load)
+    });
+    flags.truncate(FLAGS_EXAMINED);
+    flags
 }
 
 /// What is true on one way through the method.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Way {
-    /// Whether the flag is set, if that is known.
-    is_set: Option<bool>,
+    flag: Values,
     /// Whether the value has been made, and not replaced since.
     has_value: bool,
 }
@@ -42,11 +54,21 @@ pub fn may_lead(flow: &Flow, flag: VarId, source: InsnId, at: InsnId) -> bool {
         code,
         ..
     } = flow;
-    let mut met = FxHashSet::default();
-    let mut pending = vec![(BlockId::new(0), Way::default())];
+    let (mut met, mut steps) = (FxHashSet::default(), 0);
+    let mut pending = vec![(
+        BlockId::new(0),
+        Way {
+            flag: Values::ANY,
+            has_value: false,
+        },
+    )];
     while let Some((block, mut way)) = pending.pop() {
         if !met.insert((block, way)) {
             continue;
+        }
+        steps += cfg[block].insns().count() + cfg.successors(block).count();
+        if steps > WALKS * (code.insns.len() + cfg.graph.edge_count()) {
+            return true;
         }
         let handlers = || {
             cfg.successors(block)
@@ -67,58 +89,27 @@ pub fn may_lead(flow: &Flow, flag: VarId, source: InsnId, at: InsnId) -> bool {
             if id == source || is_store && variables.of(id) == variables.of(source) {
                 way.has_value = id == source;
             }
-            way.is_set = after(flow, flag, id, way.is_set);
+            if variables.of(id) == Some(flag) && !matches!(code[id].op, Op::Load(..)) {
+                let stored = constant(flow, id).filter(|_| is_store);
+                way.flag = stored.map_or(Values::ANY, Values::only);
+            }
         }
-        let test = cfg[block].last();
-        let when_zero =
-            zero_edge(flow, test).filter(|_| variables.of(InsnId(test.0 - 1)) == Some(flag));
-        for (to, edge) in cfg
-            .successors(block)
-            .filter(|(_, edge)| !edge.is_exceptional())
+        match Condition::at(flow, cfg[block].last()).filter(|condition| condition.variable == flag)
         {
-            match when_zero.map(|when_zero| edge != when_zero) {
-                Some(is_set) if way.is_set == Some(!is_set) => {}
-                learnt => pending.push((
-                    to,
-                    Way {
-                        is_set: learnt.or(way.is_set),
-                        ..way
-                    },
-                )),
+            Some(Condition { ways, .. }) => {
+                let ways = ways.into_iter().filter(|&(to, _)| to < code.end());
+                pending.extend(ways.filter_map(|(to, values)| {
+                    let flag = way.flag.and(values)?;
+                    Some((cfg.block_of(to), Way { flag, ..way }))
+                }));
+            }
+            None => {
+                let next = cfg
+                    .successors(block)
+                    .filter(|(_, edge)| !edge.is_exceptional());
+                pending.extend(next.map(|(to, _)| (to, way)));
             }
         }
     }
     false
-}
-
-fn after(flow: &Flow, flag: VarId, id: InsnId, known: Option<bool>) -> Option<bool> {
-    match flow.code[id].op {
-        Op::Store(..) if flow.variables.of(id) == Some(flag) => stored(flow, id),
-        Op::Increment(..) if flow.variables.of(id) == Some(flag) => None,
-        _ => known,
-    }
-}
-
-/// Whether a store of a constant `int` sets its variable to anything but zero.
-fn stored(flow: &Flow, store: InsnId) -> Option<bool> {
-    match previous(flow, store)? {
-        Op::Number(Kind::Int, number) => Some(number != 0),
-        _ => None,
-    }
-}
-
-/// If `test` compares a variable with zero, the edge by which it leaves when they are equal.
-fn zero_edge(flow: &Flow, test: InsnId) -> Option<Edge> {
-    match (
-        flow.code.insns.get(test.index())?.opcode,
-        previous(flow, test)?,
-    ) {
-        (opcode::IFEQ, Op::Load(..)) => Some(Edge::Jump),
-        (opcode::IFNE, Op::Load(..)) => Some(Edge::Next),
-        _ => None,
-    }
-}
-
-fn previous(flow: &Flow, id: InsnId) -> Option<Op> {
-    (!flow.cfg.starts_block(id)).then(|| flow.code[InsnId(id.0 - 1)].op)
 }

@@ -3,6 +3,7 @@
 mod analyser;
 mod backward;
 mod burden;
+mod condition;
 mod guards;
 mod holder;
 mod lifetimes;
