@@ -30,6 +30,9 @@ bitflags! {
         const UNSIZED = 1 << 10;
         /// It may be something that must be kept, by a way too doubtful to conclude more from.
         const UNTRACED = 1 << 11;
+        /// It comes from a field in which some method leaves what the program can miss. Unlike
+        /// that, this goes into no further field.
+        const SHELVED = 1 << 12;
 
         /// The program can notice its collection.
         const NOTICED = Self::WATCHED.bits() | Self::OBSERVED.bits() | Self::RESOURCE.bits();

@@ -55,6 +55,8 @@ public class Harness {
         Throwable outcome = thrown[0];
         thread.interrupt();
         thread.join();
+        // A case may have waited for a finalizer, and fail only now.
+        if (outcome == null && thrown[0] instanceof IllegalStateException) outcome = thrown[0];
         if (outcome != null && !(outcome instanceof OutOfMemoryError)) return "broken: " + outcome;
         return outcome != null || used > 30 << 20 ? "held" : "freed";
     }

@@ -46,8 +46,8 @@ impl<'h> Strays<'h> {
 
     pub fn include(&self, id: ObjectId) -> bool {
         let graph = &self.heap.space.graph;
-        // It is a weak collection, or holds one or what came out of one.
-        (graph[id].reach | graph[id].contents).contains(Traits::WEAK)
+        // What is in a weak collection passes that trait on to whatever is taken out.
+        (graph[id].reach | graph[id].contents).intersects(Traits::WEAK | Traits::SHELVED)
             || graph
                 .origins(id)
                 .any(|origin| self.is_given_away(origin) || self.is_taken_over(origin))
@@ -55,15 +55,7 @@ impl<'h> Strays<'h> {
 
     /// Whether it is new, and then goes where anyone may find it.
     fn is_given_away(&self, id: ObjectId) -> bool {
-        let object = &self.heap.space.graph[id];
-        let is_new = self.heap.step(id).is_some_and(|step| match step.action {
-            Action::New | Action::NewArray | Action::Lambda => true,
-            Action::Call | Action::CallLambda => {
-                !object.is_alias && !object.traits.contains(Traits::OPAQUE)
-            }
-            _ => false,
-        });
-        is_new && object.maybe_held.include(Holders::WORLD)
+        self.heap.is_new(id) && self.heap.space.graph[id].maybe_held.include(Holders::WORLD)
     }
 
     /// Whether whatever held or made it may have let go of it.
@@ -76,19 +68,22 @@ impl<'h> Strays<'h> {
             let emptied = self.emptied.get(&shelf);
             !graph[id].is_plain && emptied.is_some_and(|&at| heap.sketch.may_follow(step.at, at))
         };
-        let wholes = graph.edges_from(id).filter(|edge| edge.leads_to_whole());
+        let mut wholes = graph.edges_from(id).filter(|edge| edge.leads_to_whole());
         graph[id].traits.intersects(Traits::ITEM | Traits::UNTRACED)
             || match step.action {
                 Action::Caught => heap.may_catch_holder(),
                 Action::Get => is_emptied(Shelf::Field(step.detail)),
-                _ => wholes.map(|edge| container(heap, edge.to)).any(is_emptied),
+                _ => wholes.any(|edge| match container(heap, edge.to) {
+                    shelf @ Shelf::ContainerIn(field) => {
+                        is_emptied(shelf) || is_emptied(Shelf::Field(field))
+                    }
+                    shelf => is_emptied(shelf),
+                }),
             }
     }
 }
 
 fn container(heap: &Heap, id: ObjectId) -> Shelf {
-    match heap.step(id) {
-        Some(read) if read.action == Action::Get => Shelf::ContainerIn(read.detail),
-        _ => Shelf::Container(id),
-    }
+    heap.read_behind(id)
+        .map_or(Shelf::Container(id), |read| Shelf::ContainerIn(read.detail))
 }

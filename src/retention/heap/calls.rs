@@ -58,7 +58,8 @@ impl Heap<'_> {
         let is_plain = callee.traits.contains(Traits::PLAIN);
         let is_gathered = summary.manner.contains(Manner::GATHERS);
         self.space.graph[result].traits |= summary.result - Traits::SHARED;
-        self.space.graph[result].contents |= summary.result & (Traits::KEPT | Traits::WEAK);
+        self.space.graph[result].contents |=
+            summary.result & (Traits::KEPT | Traits::WEAK | Traits::SHELVED);
         if summary.result.contains(Traits::SHARED) {
             self.space
                 .graph

@@ -28,14 +28,16 @@ pub use weigh::{Weight, Without};
 
 use rustc_hash::FxHashMap;
 
-use super::flags::Operands;
+use super::flags::{Operands, Traits};
 use super::link::{Facts, NodeId};
-use super::sketch::{Sketch, Step, ValueId};
+use super::sketch::{Action, Sketch, Step, ValueId};
 use super::summary::{Amount, Manner, Size};
 use crate::classfile::InsnId;
 
 /// The edges that the questions about one method may follow in all: about a tenth of a second.
 const MAX_WORK: usize = 30_000_000;
+/// How many edges are tried, and followed, to tell where an object was read from.
+const NEARBY: usize = 8;
 
 /// What some caller is known to pass for one parameter.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -180,6 +182,30 @@ impl<'a> Heap<'a> {
 
     pub fn step(&self, object: ObjectId) -> Option<&'a Step> {
         self.sketch.step(self.value(object)?)
+    }
+
+    /// Whether this method makes it, or a callee that was seen to.
+    pub fn is_new(&self, id: ObjectId) -> bool {
+        let object = &self.space.graph[id];
+        self.step(id).is_some_and(|step| match step.action {
+            Action::New | Action::NewArray | Action::Lambda => true,
+            Action::Call | Action::CallLambda => {
+                !object.is_alias && !object.traits.contains(Traits::OPAQUE)
+            }
+            _ => false,
+        })
+    }
+
+    /// The read of a field that the object is, or is a view or an element of.
+    pub fn read_behind(&self, object: ObjectId) -> Option<&'a Step> {
+        let behind = |&object: &ObjectId| {
+            let mut edges = self.space.graph.edges_from(object).take(NEARBY);
+            Some(edges.find(|edge| edge.makes_alias())?.to)
+        };
+        let mut steps = std::iter::successors(Some(object), behind)
+            .take(NEARBY)
+            .filter_map(|object| self.step(object));
+        steps.find(|step| step.action == Action::Get)
     }
 
     pub fn parameter_index(&self, object: ObjectId) -> Option<usize> {

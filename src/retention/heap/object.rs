@@ -81,7 +81,7 @@ pub struct Object {
     /// The weighings that last met it.
     pub(super) visits: [u32; NESTED_WEIGHINGS],
     /// Whether any of its edges says that it is an alias, a view or a part.
-    pub is_alias: bool,
+    pub(super) is_alias: bool,
     /// Indexes plus one, so that zero means none.
     pub(super) size: u32,
     pub(super) last_edge: u32,

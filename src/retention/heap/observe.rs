@@ -143,16 +143,12 @@ impl Heap<'_> {
     /// In a large program, nearly every exception from elsewhere leads to something watched.
     fn throws_own(&self, is_such: impl Fn(&Object) -> bool) -> bool {
         let graph = &self.space.graph;
-        let is_made_here = |object| {
-            self.step(object)
-                .is_some_and(|step| step.action == Action::New)
-        };
         let mut thrown = self
             .space
             .thrown
             .iter()
             .flat_map(|&thrown| graph.origins(thrown));
-        thrown.any(|thrown| is_such(&graph[thrown]) && is_made_here(thrown))
+        thrown.any(|thrown| is_such(&graph[thrown]) && self.is_new(thrown))
     }
 
     /// Whether a handler may get something that holds what must be kept.

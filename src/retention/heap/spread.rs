@@ -25,7 +25,11 @@ impl Passage {
         let held = ALL
             .difference(Traits::ITEM.union(Traits::UNTRACED))
             .difference(if is_sure { NONE } else { Traits::WEAK });
-        let shared = if from_plain { Traits::OBSERVED } else { ALL };
+        let shared = if from_plain {
+            Traits::OBSERVED.union(Traits::SHELVED)
+        } else {
+            ALL
+        };
         let (reach, contents) = match link {
             Link::Is => ([ALL, NONE], [NONE, ALL, Traits::WEAK]),
             Link::Holds | Link::Views => ([held, NONE], [held, NONE, NONE]),

@@ -236,7 +236,7 @@ impl Heap<'_> {
             self.facts.summary(step.symbol()).result - Traits::OPAQUE - Traits::SHARED;
         let part = &mut self.space.graph[object];
         // It may be a container of weak collections.
-        part.contents |= part.traits & Traits::WEAK;
+        part.contents |= part.traits & (Traits::WEAK | Traits::SHELVED);
         if from == ObjectId::WORLD {
             self.space.graph[object].traits |= Traits::OPAQUE;
             self.space.graph.connect(Edge::new(from, Link::Has, object));

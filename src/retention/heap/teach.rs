@@ -1,6 +1,7 @@
 //! What an evaluation shows about other members: what goes into fields, and what callees are given.
 
-use super::{Argument, Heap, Link, Site, Without};
+use super::observe::Depth;
+use super::{Argument, Effect, Heap, Link, Place, Site, Without};
 use crate::retention::flags::{Operands, Traits};
 use crate::retention::link::NodeId;
 use crate::retention::sketch::{Action, Step, ValueId};
@@ -68,6 +69,7 @@ impl Heap<'_> {
 
     pub fn teach(&mut self, mut learn: impl FnMut(Lesson)) {
         self.teach_by_reads(&mut learn);
+        self.teach_shelves(&mut learn);
         for step in self
             .sketch
             .steps
@@ -123,6 +125,29 @@ impl Heap<'_> {
                 && self.facts.is_derived(field)
             {
                 learn(Lesson::FieldHolds(field, Traits::WEAK));
+            }
+        }
+    }
+
+    /// What is put into a field's container, or is watched once read, is there for other methods.
+    fn teach_shelves(&self, learn: &mut impl FnMut(Lesson)) {
+        let graph = &self.space.graph;
+        for change in &self.space.changes {
+            let is_shelved = match change.effect {
+                Effect::Store {
+                    object,
+                    place: Place::Element | Place::Cell | Place::Unknown,
+                    is_sure: true,
+                } => graph[object].reach.intersects(Traits::NOTICED),
+                Effect::Observe(Depth::Object) => true,
+                _ => false,
+            };
+            if is_shelved
+                && let Some(read) = self.read_behind(change.target)
+                && let field = self.facts.callee(read.symbol()).node
+                && self.facts.is_derived(field)
+            {
+                learn(Lesson::FieldHolds(field, Traits::SHELVED));
             }
         }
     }
