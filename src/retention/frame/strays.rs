@@ -2,7 +2,7 @@
 //!
 //! A static field, a queue or a callback can lead anywhere, and following them would make nearly
 //! all of a large program watched. So the variable at either end of such a way keeps its value,
-//! and nothing is concluded about any other.
+//! and little is concluded about any other.
 
 use rustc_hash::FxHashMap;
 

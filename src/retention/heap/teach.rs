@@ -138,7 +138,12 @@ impl Heap<'_> {
                     object,
                     place: Place::Element | Place::Cell | Place::Unknown,
                     is_sure: true,
-                } => graph[object].reach.intersects(Traits::NOTICED),
+                } => {
+                    // As for a variable, a resource counts only if it is not many steps away.
+                    let stored = &graph[object];
+                    stored.reach.intersects(Traits::NOTICED - Traits::RESOURCE)
+                        || stored.traits & (Traits::RESOURCE | Traits::OPAQUE) == Traits::RESOURCE
+                }
                 Effect::Observe(Depth::Object) => true,
                 _ => false,
             };
