@@ -1,5 +1,6 @@
 //! What the targets in fuzz/ run. Each takes any bytes, and panics only on a bug.
 
+use std::borrow::Cow;
 use std::fs;
 
 use tempfile::{NamedTempFile, TempDir};
@@ -41,9 +42,11 @@ pub fn class(bytes: &[u8]) {
 struct Lengthen;
 
 impl ClassEdit<Vec<u8>> for Lengthen {
-    fn edit(&self, _id: ClassId, class: &[u8]) -> (Option<Vec<u8>>, Vec<u8>) {
-        let longer = [class, b"and more"].concat();
-        (Some(longer.clone()), longer)
+    fn edit(&self, classes: &[(ClassId, Cow<[u8]>)]) -> Vec<(Option<Vec<u8>>, Vec<u8>)> {
+        let longer = classes
+            .iter()
+            .map(|(_, class)| [class, &b"and more"[..]].concat());
+        longer.map(|class| (Some(class.clone()), class)).collect()
     }
 }
 

@@ -4,6 +4,7 @@
 //! one large archive keeps all threads busy, and memory does not grow with its size.
 
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
@@ -16,6 +17,12 @@ use super::{ClassId, Rewritten};
 const BATCH_BYTES: u64 = 8 << 20;
 /// Nothing is left to do while the last batch is written, so batches shrink to this at the end.
 const LAST_BATCH_BYTES: u64 = 256 << 10;
+
+/// The inflated size of one task. They shrink towards a batch's end, so that threads end together.
+const RUN_BYTES: RangeInclusive<u64> = 16 << 10..=512 << 10;
+
+/// The members of one task, each with the index of its entry.
+type Run<'a> = Vec<(usize, Member<'a>)>;
 
 enum Member<'a> {
     Class(ClassId),
@@ -63,55 +70,59 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
     fn edit_batch(
         &self,
         archive: &Archive,
-        batch: Vec<(usize, Member)>,
+        batch: Vec<Run>,
         report: &mut Rewritten<T>,
     ) -> io::Result<Vec<(usize, Edit)>> {
-        // One member may cost as much as all the others together, so each is a task.
-        let outcomes: Vec<_> = batch
-            .into_par_iter()
-            .with_max_len(1)
-            .map(|(index, member)| (index, self.edit_member(archive, index, member)))
+        // Threads take the runs in order, and so the short ones last.
+        let runs = batch.into_iter().enumerate().par_bridge();
+        let mut outcomes: Vec<_> = runs
+            .map(|(nth, run)| (nth, self.edit_run(archive, run)))
             .collect();
+        outcomes.sort_unstable_by_key(|&(nth, _)| nth);
         let mut edits = Vec::new();
-        for (index, outcome) in outcomes {
-            let (edit, part) = outcome?;
-            edits.extend(edit.map(|edit| (index, edit)));
+        for (_, outcome) in outcomes {
+            let (more, part) = outcome?;
+            edits.extend(more);
             report.absorb(part);
         }
         Ok(edits)
     }
 
-    fn edit_member(
+    fn edit_run(
         &self,
         archive: &Archive,
-        index: usize,
-        member: Member,
-    ) -> io::Result<(Option<Edit>, Rewritten<T>)> {
-        let (content, report) = match member {
-            Member::Given(edit) => {
-                return Ok((
-                    self.writes.then_some(edit),
-                    Rewritten {
-                        changed: true,
-                        ..Rewritten::default()
-                    },
-                ));
-            }
-            Member::Class(id) => self.edit_class(id),
-            Member::Archive(nested, first_class) => match self.seal(nested) {
-                Some(seal) => (None, Rewritten::sealed(nested.location.clone(), seal)),
-                None => {
+        run: Run,
+    ) -> io::Result<(Vec<(usize, Edit)>, Rewritten<T>)> {
+        let classes = run.iter().filter_map(|(_, member)| match member {
+            Member::Class(id) => Some(*id),
+            Member::Archive(..) | Member::Given(_) => None,
+        });
+        let (changed, mut report) = self.edit_classes(classes);
+        let mut changed = changed.into_iter().peekable();
+        let mut edits = Vec::new();
+        for (index, member) in run {
+            let replace =
+                |content| Edit::Replace(Packed::new(&archive.zip.entries()[index], content));
+            let edit = match member {
+                Member::Class(id) => changed
+                    .next_if(|(next, _)| *next == id)
+                    .map(|(_, content)| replace(content)),
+                Member::Archive(nested, first_class) => {
                     let mut content = Vec::new();
-                    let report = self.repack(nested, first_class, Vec::new(), &mut content)?;
-                    (Some(content).filter(|content| !content.is_empty()), report)
+                    report.absorb(match self.seal(nested) {
+                        Some(seal) => Rewritten::sealed(nested.location.clone(), seal),
+                        None => self.repack(nested, first_class, Vec::new(), &mut content)?,
+                    });
+                    (!content.is_empty()).then(|| replace(content))
                 }
-            },
-        };
-        let entry = &archive.zip.entries()[index];
-        Ok((
-            content.map(|content| Edit::Replace(Packed::new(entry, content))),
-            report,
-        ))
+                Member::Given(edit) => {
+                    report.changed = true;
+                    self.writes.then_some(edit)
+                }
+            };
+            edits.extend(edit.map(|edit| (index, edit)));
+        }
+        Ok((edits, report))
     }
 }
 
@@ -142,21 +153,32 @@ fn members(
 fn batches<'a>(
     archive: &Archive,
     members: Vec<(usize, Member<'a>)>,
-) -> impl Iterator<Item = Vec<(usize, Member<'a>)>> {
-    let most = BATCH_BYTES * rayon::current_num_threads().min(8) as u64;
-    let size_of = move |index: usize| archive.zip.entries()[index].size.min(most);
-    let mut left: u64 = members.iter().map(|&(index, _)| size_of(index)).sum();
-    let mut members = members.into_iter();
-    std::iter::from_fn(move || {
-        let limit = (left - left / 8).clamp(LAST_BATCH_BYTES, most);
-        let (mut batch, mut size) = (Vec::new(), 0);
-        while size < limit
-            && let Some((index, member)) = members.next()
-        {
-            size += size_of(index);
-            batch.push((index, member));
+) -> impl Iterator<Item = Vec<Run<'a>>> {
+    let threads = rayon::current_num_threads() as u64;
+    let most = BATCH_BYTES * threads.min(8);
+    let size = move |&(index, _): &(usize, Member)| archive.zip.entries()[index].size.min(most);
+    let run_bytes =
+        move |left: u64| (left / (4 * threads)).clamp(*RUN_BYTES.start(), *RUN_BYTES.end());
+    let batches = cut(members, size, |left| {
+        (left - left / 8).clamp(LAST_BATCH_BYTES, most)
+    });
+    batches
+        .into_iter()
+        .map(move |batch| cut(batch, size, run_bytes))
+}
+
+/// Ends each group once it has reached the `limit` for what is left of the total size.
+fn cut<I>(items: Vec<I>, size: impl Fn(&I) -> u64, limit: impl Fn(u64) -> u64) -> Vec<Vec<I>> {
+    let mut left: u64 = items.iter().map(&size).sum();
+    let (mut groups, mut room) = (Vec::<Vec<I>>::new(), 0);
+    for item in items {
+        if room == 0 {
+            room = limit(left);
+            groups.push(Vec::new());
         }
-        left -= size;
-        Some(batch).filter(|batch| !batch.is_empty())
-    })
+        room = room.saturating_sub(size(&item));
+        left -= size(&item);
+        groups.last_mut().expect("one has been begun").push(item);
+    }
+    groups
 }

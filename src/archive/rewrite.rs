@@ -1,5 +1,6 @@
 //! Passes every class of one input through an edit, and writes each file to its destination.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::marker::PhantomData;
 
@@ -20,8 +21,9 @@ pub trait ClassEdit<T>: Sync {
         None
     }
 
-    /// Gives the class's new bytes, if it changes, and anything worth reporting.
-    fn edit(&self, id: ClassId, bytes: &[u8]) -> (Option<Vec<u8>>, T);
+    /// Gives each class's new bytes, if it changes, and anything worth reporting. A few classes come
+    /// at once, so that each stage of the work can be done for all while its code is in the cache.
+    fn edit(&self, classes: &[(ClassId, Cow<[u8]>)]) -> Vec<(Option<Vec<u8>>, T)>;
 }
 
 /// What to do when the input itself is a signed jar or a hashed module.
@@ -176,8 +178,10 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
             Content::Alias(_) | Content::Other => Ok(Rewritten::default()),
             Content::Class | Content::Archive(_) if lies_outside => sealed(Seal::Link),
             Content::Class => {
-                let (content, report) = self.edit_class(file.first_class);
-                out.write_all(&content.unwrap_or_default())?;
+                let (changed, report) = self.edit_classes([file.first_class]);
+                for (_, content) in changed {
+                    out.write_all(&content)?;
+                }
                 Ok(report)
             }
             Content::Archive(archive) => {
@@ -196,26 +200,29 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
         signature.or_else(|| self.hashes.holder(archive).map(Seal::Hash))
     }
 
-    /// Gives the class's new bytes only if they are to be written.
-    pub fn edit_class(&self, id: ClassId) -> (Option<Vec<u8>>, Rewritten<T>) {
-        let mut report = Rewritten::default();
-        if let Some(result) = self.edit.foregone(id) {
-            report.results = vec![(id, result)];
-            return (None, report);
-        }
-        match self.inputs.read(id) {
-            Ok(original) => {
-                let (content, result) = self.edit.edit(id, &original);
-                let content = content.filter(|content| **content != *original);
-                report.results = vec![(id, result)];
-                report.changed = content.is_some();
-                (content.filter(|_| self.writes), report)
-            }
-            Err(problem) => {
-                report.problems.push(problem);
-                (None, report)
+    /// Gives the new bytes of the classes that change, in order, if they are to be written.
+    pub fn edit_classes(
+        &self,
+        ids: impl IntoIterator<Item = ClassId>,
+    ) -> (Vec<(ClassId, Vec<u8>)>, Rewritten<T>) {
+        let (mut classes, mut changed, mut report) = (Vec::new(), Vec::new(), Rewritten::default());
+        for id in ids {
+            match self.edit.foregone(id) {
+                Some(result) => report.results.push((id, result)),
+                None => match self.inputs.read(id) {
+                    Ok(original) => classes.push((id, original)),
+                    Err(problem) => report.problems.push(problem),
+                },
             }
         }
+        for ((id, original), (content, result)) in classes.iter().zip(self.edit.edit(&classes)) {
+            report.results.push((*id, result));
+            if let Some(content) = content.filter(|content| **content != **original) {
+                report.changed = true;
+                changed.extend(self.writes.then_some((*id, content)));
+            }
+        }
+        (changed, report)
     }
 }
 

@@ -12,7 +12,6 @@ use crate::retention::{Analyser, Hold, Lifetimes};
 use crate::suppress::Filter;
 
 /// What one class came to.
-#[derive(Default)]
 pub struct RewrittenClass {
     /// None if the class stays as it is.
     pub bytes: Option<Vec<u8>>,
@@ -20,57 +19,75 @@ pub struct RewrittenClass {
     pub methods: Vec<MethodAccount>,
 }
 
-/// A damaged method fails its whole class, which is then best copied as it is.
 pub fn rewrite_class(
     class: &ClassFile,
     intake: &Intake,
     config: &Config,
 ) -> Result<RewrittenClass, Malformed> {
-    let mut totals = Totals::of_class(class.methods.iter().filter_map(Member::max_locals));
-    if class.version > NEWEST_VERSION {
-        totals.classes_too_new = 1;
-        return Ok(RewrittenClass {
-            totals,
-            ..RewrittenClass::default()
-        });
+    Proposal::new(class, intake, config).map(|proposal| proposal.review(class))
+}
+
+/// A class whose methods have been proved, and that cafebabe has yet to see.
+#[derive(Default)]
+pub struct Proposal {
+    bytes: Option<Vec<u8>>,
+    methods: Vec<MethodAccount>,
+}
+
+impl Proposal {
+    /// A damaged method fails its whole class, which is then best copied as it is.
+    pub fn new(class: &ClassFile, intake: &Intake, config: &Config) -> Result<Self, Malformed> {
+        if class.version > NEWEST_VERSION {
+            return Ok(Self::default());
+        }
+        let mut editor = ClassEditor::new(class);
+        let methods = rewrite_methods(&mut editor, intake, config)?;
+        Ok(Self {
+            bytes: editor.finish(),
+            methods,
+        })
     }
 
-    let mut editor = ClassEditor::new(class);
-    let mut methods = rewrite_methods(&mut editor, intake, config)?;
-    let mut bytes = editor.finish();
-    if let Some(objection) = bytes
-        .as_ref()
-        .and_then(|bytes| second_opinion::objection(class, bytes))
-    {
-        bytes = None;
-        for method in methods
-            .iter_mut()
-            .filter(|method| matches!(method.outcome, Outcome::Changed { .. }))
+    pub fn review(self, class: &ClassFile) -> RewrittenClass {
+        let Self {
+            mut bytes,
+            mut methods,
+        } = self;
+        if let Some(objection) = bytes
+            .as_ref()
+            .and_then(|bytes| second_opinion::objection(class, bytes))
         {
-            method.outcome = Skip::Refused(objection.clone()).into();
-        }
-    }
-
-    totals.classes_changed = bytes.is_some().into();
-    for method in &methods {
-        match method.outcome {
-            Outcome::Changed {
-                before,
-                after,
-                released,
-            } => {
-                totals.methods_changed += 1;
-                totals.slots_after -= u64::from(before.max_locals - after.max_locals);
-                totals.released += released;
+            bytes = None;
+            for method in methods
+                .iter_mut()
+                .filter(|method| matches!(method.outcome, Outcome::Changed { .. }))
+            {
+                method.outcome = Skip::Refused(objection.clone()).into();
             }
-            Outcome::Skipped { .. } => totals.methods_skipped += 1,
+        }
+        let mut totals = Totals::of_class(class.methods.iter().filter_map(Member::max_locals));
+        totals.classes_too_new = (class.version > NEWEST_VERSION).into();
+        totals.classes_changed = bytes.is_some().into();
+        for method in &methods {
+            match method.outcome {
+                Outcome::Changed {
+                    before,
+                    after,
+                    released,
+                } => {
+                    totals.methods_changed += 1;
+                    totals.slots_after -= u64::from(before.max_locals - after.max_locals);
+                    totals.released += released;
+                }
+                Outcome::Skipped { .. } => totals.methods_skipped += 1,
+            }
+        }
+        RewrittenClass {
+            bytes,
+            totals,
+            methods,
         }
     }
-    Ok(RewrittenClass {
-        bytes,
-        totals,
-        methods,
-    })
 }
 
 fn rewrite_methods(

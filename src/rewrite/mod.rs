@@ -22,6 +22,7 @@ mod skip;
 mod split;
 mod subject;
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use crate::archive::{ClassEdit, ClassId, Destination, Inputs, Signatures};
@@ -30,6 +31,7 @@ use crate::config::Config;
 use crate::intake::{Intake, Problem};
 use crate::progress::Pass;
 use crate::retention::Scope;
+use class::Proposal;
 
 pub use account::{Account, ClassAccount, FrameSize, MethodAccount, Outcome, Totals};
 pub use class::rewrite_class;
@@ -94,14 +96,17 @@ pub fn rewrite(
     Ok(account)
 }
 
+/// What there is to say of one class.
+type Report = (Totals, Option<ClassAccount>);
+
 struct Rewriter<'r> {
     intake: &'r Intake,
     config: &'r Config,
     progress: Pass,
 }
 
-impl ClassEdit<(Totals, Option<ClassAccount>)> for Rewriter<'_> {
-    fn foregone(&self, id: ClassId) -> Option<(Totals, Option<ClassAccount>)> {
+impl ClassEdit<Report> for Rewriter<'_> {
+    fn foregone(&self, id: ClassId) -> Option<Report> {
         self.progress.tick();
         let program = &self.intake.program;
         let methods = || program.methods(id).filter(|method| method.has_code);
@@ -116,17 +121,26 @@ impl ClassEdit<(Totals, Option<ClassAccount>)> for Rewriter<'_> {
         (totals.methods > 0 && !may_gain && !is_newer).then_some((totals, None))
     }
 
-    fn edit(&self, id: ClassId, bytes: &[u8]) -> (Option<Vec<u8>>, (Totals, Option<ClassAccount>)) {
-        let rewritten = ClassFile::parse(bytes).and_then(|class| {
-            let rewritten = rewrite_class(&class, self.intake, self.config)?;
+    fn edit(&self, classes: &[(ClassId, Cow<[u8]>)]) -> Vec<(Option<Vec<u8>>, Report)> {
+        // The first pass has already reported what cannot be decoded.
+        let proposals = classes.iter().map(|(id, bytes)| {
+            let class = ClassFile::parse(bytes).ok()?;
+            let proposal = Proposal::new(&class, self.intake, self.config).ok()?;
+            Some((*id, class, proposal))
+        });
+        let review = |(id, class, proposal): (ClassId, ClassFile, Proposal)| {
+            let rewritten = proposal.review(&class);
             let account = (!rewritten.methods.is_empty()).then(|| ClassAccount {
                 input: self.intake.inputs.location(id).to_string(),
                 name: dotted(class.name),
                 methods: rewritten.methods,
             });
-            Ok((rewritten.bytes, (rewritten.totals, account)))
-        });
-        // The first pass has already reported what cannot be decoded.
-        rewritten.unwrap_or_default()
+            (rewritten.bytes, (rewritten.totals, account))
+        };
+        let proposals: Vec<_> = proposals.collect();
+        proposals
+            .into_iter()
+            .map(|proposal| proposal.map(review).unwrap_or_default())
+            .collect()
     }
 }
