@@ -24,6 +24,9 @@ const RUN_BYTES: RangeInclusive<u64> = 16 << 10..=512 << 10;
 /// The members of one task, each with the index of its entry.
 type Run<'a> = Vec<(usize, Member<'a>)>;
 
+/// Each with the index of its entry, ascending.
+type Edits = Vec<(usize, Edit)>;
+
 enum Member<'a> {
     Class(ClassId),
     Archive(&'a Archive, ClassId),
@@ -37,7 +40,7 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
         &self,
         archive: &Archive,
         first_class: ClassId,
-        given: Vec<(usize, Edit)>,
+        given: Edits,
         out: &mut (dyn Write + Send),
     ) -> io::Result<Rewritten<T>> {
         let mut report = Rewritten::default();
@@ -48,7 +51,7 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
             return Ok(report);
         }
         let mut splicer = Splicer::new(&archive.zip, out);
-        let mut write = |edits: Vec<(usize, Edit)>| {
+        let mut write = |edits: Edits| {
             edits
                 .into_iter()
                 .try_for_each(|(index, edit)| splicer.apply(index, edit))
@@ -72,7 +75,7 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
         archive: &Archive,
         batch: Vec<Run>,
         report: &mut Rewritten<T>,
-    ) -> io::Result<Vec<(usize, Edit)>> {
+    ) -> io::Result<Edits> {
         // Threads take the runs in order, and so the short ones last.
         let runs = batch.into_iter().enumerate().par_bridge();
         let mut outcomes: Vec<_> = runs
@@ -88,11 +91,7 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
         Ok(edits)
     }
 
-    fn edit_run(
-        &self,
-        archive: &Archive,
-        run: Run,
-    ) -> io::Result<(Vec<(usize, Edit)>, Rewritten<T>)> {
+    fn edit_run(&self, archive: &Archive, run: Run) -> io::Result<(Edits, Rewritten<T>)> {
         let classes = run.iter().filter_map(|(_, member)| match member {
             Member::Class(id) => Some(*id),
             Member::Archive(..) | Member::Given(_) => None,
@@ -127,11 +126,7 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
 }
 
 /// The entries that may change, by ascending index.
-fn members(
-    archive: &Archive,
-    first_class: ClassId,
-    given: Vec<(usize, Edit)>,
-) -> Vec<(usize, Member<'_>)> {
+fn members(archive: &Archive, first_class: ClassId, given: Edits) -> Vec<(usize, Member<'_>)> {
     let classes = archive.classes.iter().enumerate();
     let mut members: Vec<_> = classes
         .map(|(nth, &index)| (index, Member::Class(first_class.after(nth))))
