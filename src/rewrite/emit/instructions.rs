@@ -67,9 +67,14 @@ fn max_stack(edits: &Edits, code: &Code, positions: &Positions) -> u16 {
     let Edits { subject, plan, .. } = edits;
     let deepest = |block: BlockId| {
         let block = subject.flow.cfg[block];
+        let new = positions.range(&block.range());
         // Unreachable code is verified too, and has no more on its stack than it had.
         let Some(depth) = subject.depths[block.start.index()] else {
-            return subject.flow.code.max_stack;
+            return if new.is_empty() {
+                0
+            } else {
+                subject.flow.code.max_stack
+            };
         };
         let residents = plan
             .residents
@@ -78,7 +83,7 @@ fn max_stack(edits: &Edits, code: &Code, positions: &Positions) -> u16 {
         let mut depth = residents.fold(depth, |depth, resident| {
             depth.saturating_add(resident.words)
         });
-        let new = positions.range(&block.range());
+
         code.insns[new.start.index()..new.end.index()]
             .iter()
             .fold(0, |most, insn| {

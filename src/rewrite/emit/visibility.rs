@@ -1,12 +1,13 @@
 //! Where a debugger can still be shown a variable: wherever some new slot holds, on every path,
 //! what its old slot held.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
 use super::{Edits, Positions};
-use crate::classfile::{InsnId, Kind, LocalVariable, Op, Slot};
+use crate::classfile::{Contents, InsnId, Kind, LocalVariable, Op, Slot};
 use crate::flow::{Bits, Forward, solve};
 use crate::rewrite::placements::Placement;
 
@@ -62,11 +63,15 @@ impl Forward for MaybeStale<'_> {
     }
 }
 
+/// A range of the new code over which a placement is true.
+type Run = (Range<InsnId>, Placement);
+
 pub(super) struct Visibility<'e> {
     edits: &'e Edits<'e>,
     positions: &'e Positions,
-    /// Ranges of the new code over which a placement is true, by old slot and then in order.
-    runs: Vec<(Range<InsnId>, Placement)>,
+    /// By old slot, and then in order.
+    runs: Vec<Run>,
+    named: OnceCell<Vec<Run>>,
 }
 
 impl<'e> Visibility<'e> {
@@ -125,15 +130,12 @@ impl<'e> Visibility<'e> {
             edits,
             positions,
             runs,
+            named: OnceCell::new(),
         }
     }
 
     /// Where in the new code the contents of `slot` over `range` can be found.
-    pub fn pieces(
-        &self,
-        slot: Slot,
-        range: &Range<InsnId>,
-    ) -> impl Iterator<Item = (Range<InsnId>, Placement)> {
+    pub fn pieces(&self, slot: Slot, range: &Range<InsnId>) -> impl Iterator<Item = Run> {
         let Range { start, end } = self.positions.range(range);
         let first = self
             .runs
@@ -145,10 +147,27 @@ impl<'e> Visibility<'e> {
             .filter(|(piece, _)| !piece.is_empty())
     }
 
-    /// Where an empty entry does not touch a run of another kind in its slot: see [`part_kinds`].
+    /// The parts of the runs that some table names. An entry must get the same range in both tables.
+    fn named_runs(&self) -> Vec<Run> {
+        let entries = self
+            .edits
+            .subject
+            .tables
+            .iter()
+            .flat_map(|table| match &table.contents {
+                Contents::Variables(entries) => &entries[..],
+                Contents::Frames(_) | Contents::Lines(_) | Contents::TypeAnnotations(_) => &[],
+            });
+        entries
+            .flat_map(|entry| self.pieces(entry.slot, &entry.range))
+            .collect()
+    }
+
+    /// Where an empty entry does not touch an entry of another kind in its slot: see [`part_kinds`].
     fn harmless_place(&self, slot: Slot, kind: Kind, preferred: InsnId) -> InsnId {
+        let named = self.named.get_or_init(|| self.named_runs());
         let others = || {
-            self.runs
+            named
                 .iter()
                 .filter(|(_, placement)| placement.new == slot && placement.kind != kind)
                 .map(|(run, _)| run)
@@ -223,7 +242,7 @@ impl<'e> Visibility<'e> {
 
 /// HotSpot counts a range's end as inside it when a debugger asks for a slot, and refuses the whole
 /// frame if the type is wrong. So a run must end before one of another kind starts in its slot.
-fn part_kinds(runs: &mut [(Range<InsnId>, Placement)]) {
+fn part_kinds(runs: &mut [Run]) {
     runs.sort_unstable_by_key(|(range, placement)| (placement.new, range.start));
     for index in 1..runs.len() {
         if let [(range, placement), (next, successor), ..] = &mut runs[index - 1..]

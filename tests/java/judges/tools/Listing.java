@@ -105,10 +105,21 @@ public record Listing(String owner, MethodNode method, byte[] bytes, int codeLen
                 .count();
     }
 
-    /** Labels and line numbers do not count. */
+    /** A load and a store in between leave the null on top. */
     private static boolean followsNull(AbstractInsnNode insn) {
+        AbstractInsnNode previous = previous(insn);
+        if (is(previous, ISTORE, ASTORE) && is(previous(previous), ILOAD, ALOAD)) return followsNull(previous(previous));
+        return is(previous, ACONST_NULL, ACONST_NULL);
+    }
+
+    /** Labels and line numbers do not count. */
+    private static AbstractInsnNode previous(AbstractInsnNode insn) {
         do insn = insn.getPrevious(); while (insn != null && insn.getOpcode() < 0);
-        return insn != null && insn.getOpcode() == ACONST_NULL;
+        return insn;
+    }
+
+    private static boolean is(AbstractInsnNode insn, int firstOpcode, int lastOpcode) {
+        return insn != null && firstOpcode <= insn.getOpcode() && insn.getOpcode() <= lastOpcode;
     }
 
     /** Whether every frame starts with `this` and the parameters, with their declared types. */
