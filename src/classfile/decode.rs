@@ -119,7 +119,7 @@ impl<'a> Code<'a> {
                 wide,
                 ..Insn::of(known(reader.u8()?, pc)?)
             };
-            if insn.opcode.row().is_whole || insn.local_variable().is_none() {
+            if insn.opcode.row().is_whole || !insn.opcode.has_slot() {
                 return Err(Malformed::Invalid("use of `wide`"));
             }
         }

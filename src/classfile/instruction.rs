@@ -256,17 +256,6 @@ impl Insn {
         }
     }
 
-    /// The local variable that it reads or writes.
-    #[inline]
-    pub fn local_variable(&self) -> Option<(Kind, Slot)> {
-        match self.op {
-            Op::Load(kind, slot) | Op::Store(kind, slot) => Some((kind, slot)),
-            Op::Increment(slot, _) => Some((Kind::Int, slot)),
-            Op::Ret(slot) => Some((Kind::Reference, slot)),
-            _ => None,
-        }
-    }
-
     /// The words on the operand stack once it has run.
     #[inline]
     pub fn depth_after(&self, depth: u16) -> u16 {
