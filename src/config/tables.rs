@@ -76,6 +76,10 @@ pub struct Tables {
     pub opens: Vec<Methods>,
     /// Methods that return an object that is weakly referred to.
     pub recalls: Vec<Methods>,
+    /// Methods whose result may be any object of the program, even one whose collection it notices.
+    pub reflects: Vec<Methods>,
+    /// Methods that return a value from a weak table which the whole program shares.
+    pub interns: Vec<Methods>,
     /// Methods that close their receiver.
     pub closes: Vec<Methods>,
     /// Types whose instances must not be collected early.

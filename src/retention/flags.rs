@@ -33,11 +33,16 @@ bitflags! {
         /// It comes from a field in which some method leaves what the program can miss. Unlike
         /// that, this goes into no further field.
         const SHELVED = 1 << 12;
+        /// As `SHELVED`, for what comes from reflection, or from one of very many methods of which
+        /// some make such a thing. A string or an array that is read from it does not inherit this.
+        const UNVETTED = 1 << 13;
 
         /// The program can notice its collection.
         const NOTICED = Self::WATCHED.bits() | Self::OBSERVED.bits() | Self::RESOURCE.bits();
         /// It must not be collected early.
         const KEPT = Self::NOTICED.bits() | Self::POSSIBLE_RESOURCE.bits();
+        /// The same, though nothing more is concluded from it.
+        const SUSPECTED = Self::SHELVED.bits() | Self::UNVETTED.bits();
         /// The reasons for keeping it that end when it is closed.
         const OPEN = Self::RESOURCE.bits() | Self::POSSIBLE_RESOURCE.bits();
     }

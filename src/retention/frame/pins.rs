@@ -63,7 +63,7 @@ impl Frame<'_> {
         let mut kept = FixedBitSet::with_capacity(self.flow.variables.count());
         let mut closable = kept.clone();
         for variable in self.references() {
-            let reasons = self.reach(variable) & (Traits::KEPT | Traits::SHELVED);
+            let reasons = self.reach(variable) & (Traits::KEPT | Traits::SUSPECTED);
             kept.set(variable.index(), !reasons.is_empty());
             closable.set(
                 variable.index(),

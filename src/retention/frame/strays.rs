@@ -47,7 +47,7 @@ impl<'h> Strays<'h> {
     pub fn include(&self, id: ObjectId) -> bool {
         let graph = &self.heap.space.graph;
         // What is in a weak collection passes that trait on to whatever is taken out.
-        (graph[id].reach | graph[id].contents).intersects(Traits::WEAK | Traits::SHELVED)
+        (graph[id].reach | graph[id].contents).intersects(Traits::WEAK | Traits::SUSPECTED)
             || graph
                 .origins(id)
                 .any(|origin| self.is_given_away(origin) || self.is_taken_over(origin))

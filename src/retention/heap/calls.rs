@@ -59,7 +59,7 @@ impl Heap<'_> {
         let is_gathered = summary.manner.contains(Manner::GATHERS);
         self.space.graph[result].traits |= summary.result - Traits::SHARED;
         self.space.graph[result].contents |=
-            summary.result & (Traits::KEPT | Traits::WEAK | Traits::SHELVED);
+            summary.result & (Traits::KEPT | Traits::WEAK | Traits::SUSPECTED);
         if summary.result.contains(Traits::SHARED) {
             self.space
                 .graph

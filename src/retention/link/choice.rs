@@ -1,5 +1,6 @@
 //! A call that may go to several bodies, or that the tables add to.
 
+use super::Target;
 use super::classes::NodeId;
 use crate::retention::flags::Traits;
 use crate::retention::sketch::Lambda;
@@ -11,16 +12,35 @@ pub struct Choice {
     pub lambdas: Vec<Lambda>,
     /// What holds whichever of them runs.
     pub base: Summary,
-    /// Whether they are only the program's own implementations of a library's method. Anyone may
-    /// have others, so they count only for what must be kept.
-    pub is_open: bool,
-    /// Whether they count only for the result. One own iterator must not make all iterators watched.
-    pub is_for_result: bool,
+    pub weight: Weight,
+}
+
+/// What the targets of a call count for.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Weight {
+    /// Everything: they are all that the call can reach.
+    #[default]
+    Full,
+    /// What must be kept: they are the program's own implementations of a library's method, and
+    /// anyone may have others.
+    Kept,
+    /// As `Kept`, for the result alone. One own iterator must not make all iterators watched.
+    KeptResult,
+    /// Whether the result may be noticed: they are so many that a join would tell nothing else.
+    Crowd,
 }
 
 impl Choice {
     pub fn target_count(&self) -> usize {
         self.bodies.len() + self.lambdas.len()
+    }
+
+    pub fn into_target(self, base: Summary, weight: Weight) -> Target {
+        Target::Choice(Box::new(Self {
+            base,
+            weight,
+            ..self
+        }))
     }
 
     /// `of_lambda` also gives the traits of what the lambda makes.
@@ -43,9 +63,17 @@ impl Choice {
         let mut targets: Vec<&Summary> = self.bodies.iter().map(|&body| of_body(body)).collect();
         targets.extend(&lambdas);
         let mut summary = self.base.clone();
-        if self.is_open {
+        if self.weight == Weight::Crowd {
+            // As for a field's container, a resource deep inside is not reason enough.
+            let noticed = (Traits::NOTICED - Traits::RESOURCE) | Traits::SUSPECTED;
+            if targets.iter().any(|it| it.result.intersects(noticed)) {
+                summary.result |= Traits::UNVETTED;
+            }
+            return summary;
+        }
+        if self.weight != Weight::Full {
             for target in targets {
-                if !self.is_for_result {
+                if self.weight == Weight::Kept {
                     summary.observes |= target.observes;
                     summary.manner |= target.manner & Manner::OBSERVING;
                 }

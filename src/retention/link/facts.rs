@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::choice::Choice;
+use super::choice::{Choice, Weight};
 use super::classes::NodeId;
 use super::hierarchy::TypeTraits;
 use super::summaries::{Summaries, SummaryId};
@@ -43,7 +43,6 @@ impl Facts {
     pub fn new(
         linker: &Linker,
         symbols: &[Symbol],
-        types: TypeTraits,
         mut summaries: Summaries,
         threshold: u64,
     ) -> Self {
@@ -58,7 +57,7 @@ impl Facts {
         let callees = Vec::with_capacity(symbols.len());
         let mut facts = Self {
             threshold: threshold as f64,
-            types,
+            types: linker.types.clone(),
             summaries,
             choices: Vec::new(),
             callees,
@@ -80,6 +79,10 @@ impl Facts {
                         *fixed
                             .entry(summary)
                             .or_insert_with(|| facts.add(summary, None))
+                    }
+                    Target::Choice(choice) if choice.weight == Weight::Crowd => {
+                        let base = facts.summaries.intern(choice.base.clone());
+                        facts.add(base, Some(choice))
                     }
                     Target::Choice(choice) => facts.add(blank, Some(choice)),
                 };
@@ -138,12 +141,27 @@ impl Facts {
             .as_deref()
     }
 
+    /// The nodes whose summaries go into that of a choice.
+    pub fn targets(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.choice(node).into_iter().flat_map(|choice| {
+            let lambdas = choice.lambdas.iter();
+            let lambdas = lambdas.map(|lambda| self.callee(lambda.body).node);
+            choice.bodies.iter().copied().chain(lambdas)
+        })
+    }
+
+    /// Whether it is a call with too many targets to join.
+    pub fn is_crowd(&self, node: NodeId) -> bool {
+        self.choice(node)
+            .is_some_and(|choice| choice.weight == Weight::Crowd)
+    }
+
     /// The members that a call of `node` runs with the call's own operands.
     pub fn bodies(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         let chosen = self
             .choice(node)
             .into_iter()
-            .filter(|choice| !choice.is_open)
+            .filter(|choice| choice.weight == Weight::Full)
             .flat_map(|choice| &choice.bodies);
         (node < self.unknown.node)
             .then_some(node)

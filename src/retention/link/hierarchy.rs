@@ -198,6 +198,7 @@ impl Hierarchy {
     }
 }
 
+#[derive(Clone)]
 pub struct TypeTraits(FxHashMap<TypeKey, Traits>);
 
 impl TypeTraits {

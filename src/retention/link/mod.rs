@@ -19,13 +19,14 @@ use super::flags::{Operands, Traits};
 use super::summary::{Entry, Library, Manner, Role, Summary, model};
 use super::symbols::{Symbol, Usage};
 use crate::classfile::Access;
-use choice::Choice;
-use hierarchy::TypeId;
+use choice::{Choice, Weight};
+use hierarchy::{TypeId, TypeTraits};
 use outline::MemberOutline;
 use summaries::Summaries;
 
-/// A call with more targets than this is as good as unknown.
+/// A call with more targets than this is a crowd, and as good as unknown.
 const MAX_TARGETS: usize = 8;
+/// The targets of a call on a type with more subtypes and lambdas than this are not looked for.
 const MAX_SUBTYPES: usize = 64;
 
 pub enum Target {
@@ -39,6 +40,7 @@ pub struct Linker<'a> {
     pub classes: &'a Classes,
     pub hierarchy: &'a Hierarchy,
     pub library: &'a Library,
+    pub types: &'a TypeTraits,
 }
 
 impl Linker<'_> {
@@ -68,18 +70,20 @@ impl Linker<'_> {
             summary.manner |= Manner::OVERRIDDEN;
             match self.callbacks(owner, symbol) {
                 Some(choice) if choice.target_count() == 0 => Target::Fixed(summary),
-                Some(choice) => Target::Choice(Box::new(Choice {
-                    is_open: true,
-                    is_for_result: symbol.references == Operands::FIRST
-                        && !summary.may_make_anything(),
-                    base: summary,
-                    ..choice
-                })),
-                None => {
-                    summary
-                        .result
-                        .set(Traits::UNTRACED, summary.may_make_anything());
-                    Target::Fixed(summary)
+                Some(choice) if choice.target_count() <= MAX_TARGETS => {
+                    let is_getter =
+                        symbol.references == Operands::FIRST && !summary.may_make_anything();
+                    let weight = if is_getter {
+                        Weight::KeptResult
+                    } else {
+                        Weight::Kept
+                    };
+                    choice.into_target(summary, weight)
+                }
+                _ if !summary.may_make_anything() => Target::Fixed(summary),
+                choice => {
+                    summary.result |= Traits::UNTRACED;
+                    self.crowd(choice, summary, symbol)
                 }
             }
         };
@@ -98,10 +102,11 @@ impl Linker<'_> {
             return modelled();
         }
         // Anyone may implement a library's interface, so the program's own classes say little.
-        let choice = declarer
+        let mut choice = declarer
             .filter(|_| !self.is_library_interface(owner))
             .and_then(|declarer| self.choose(owner, declarer, symbol));
-        let Some(mut choice) = choice else {
+        let is_joinable = |choice: &Choice| (1..=MAX_TARGETS).contains(&choice.target_count());
+        let Some(choice) = choice.take_if(|choice| is_joinable(choice)) else {
             if is_the_librarys
                 || entry
                     .roles
@@ -109,12 +114,9 @@ impl Linker<'_> {
             {
                 return modelled();
             }
-            if entry.roles.is_empty() {
-                return Target::Unknown;
-            }
             let mut summary = model::additions(entry, symbol);
             summary.include(&Summary::unknown(), 0.0);
-            return Target::Fixed(summary);
+            return self.crowd(choice, summary, symbol);
         };
         let added = Entry {
             roles: own.roles | entry.roles & Role::CLOSES,
@@ -122,11 +124,20 @@ impl Linker<'_> {
         };
         match (&choice.bodies[..], &choice.lambdas[..]) {
             (&[only], []) if added.roles.is_empty() => Target::Member(only),
-            _ => {
-                choice.base = model::additions(added, symbol);
-                Target::Choice(Box::new(choice))
-            }
+            _ => choice.into_target(model::additions(added, symbol), Weight::Full),
         }
+    }
+
+    /// A call that `base` describes, but for what its many targets may return.
+    fn crowd(&self, targets: Option<Choice>, base: Summary, symbol: &Symbol) -> Target {
+        match targets.filter(|targets| targets.target_count() > 0 && !self.gives_plain(symbol)) {
+            Some(targets) => targets.into_target(base, Weight::Crowd),
+            None => Target::Fixed(base),
+        }
+    }
+
+    fn gives_plain(&self, method: &Symbol) -> bool {
+        self.types.of(method.result).contains(Traits::PLAIN)
     }
 
     fn entry(&self, ancestors: &[TypeId], symbol: &Symbol) -> Entry {
@@ -182,7 +193,7 @@ impl Linker<'_> {
         ancestors.find(|&ancestor| self.declared(ancestor, symbol).next().is_some())
     }
 
-    /// The bodies that the call can reach; none if they are too many, or none is known.
+    /// The bodies that the call can reach; none if the type has too many subtypes.
     fn choose(&self, owner: Option<TypeId>, declarer: TypeId, symbol: &Symbol) -> Option<Choice> {
         let mut choice = Choice::default();
         self.add_bodies(&mut choice, declarer, symbol);
@@ -193,13 +204,11 @@ impl Linker<'_> {
         if symbol.usage == Usage::Virtual && !choice.bodies.iter().any(is_final) {
             self.add_overrides(&mut choice, owner?, symbol)?;
         }
-        (1..=MAX_TARGETS)
-            .contains(&choice.target_count())
-            .then_some(choice)
+        Some(choice)
     }
 
     /// The program's own implementations of a library's method that takes or gives references.
-    /// None if there are too many.
+    /// None if the type has too many subtypes.
     fn callbacks(&self, owner: TypeId, symbol: &Symbol) -> Option<Choice> {
         let mut choice = Choice::default();
         if symbol.references == Operands::FIRST && !symbol.result.is_reference() {
@@ -209,7 +218,7 @@ impl Linker<'_> {
         choice
             .bodies
             .retain(|&body| !self.classes.outline(body).in_library);
-        (choice.target_count() <= MAX_TARGETS).then_some(choice)
+        Some(choice)
     }
 
     fn add_overrides(&self, choice: &mut Choice, owner: TypeId, symbol: &Symbol) -> Option<()> {
@@ -220,7 +229,7 @@ impl Linker<'_> {
             visited += 1;
             let known = &self.hierarchy[class];
             if family.len() + known.subtypes.len() + known.lambdas.len() > MAX_SUBTYPES
-                || choice.bodies.len() > MAX_TARGETS
+                || choice.bodies.len() > MAX_TARGETS && self.gives_plain(symbol)
             {
                 return None;
             }

@@ -86,6 +86,14 @@ struct Turn {
     level: u32,
 }
 
+impl Turn {
+    const OF_CROWDS: Self = Self {
+        stage: Stage::Rest,
+        sweep: u32::MAX / 2,
+        level: 0,
+    };
+}
+
 pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
     let dependencies = Dependencies::new(classes, facts);
     let count = facts.summaries.node_count();
@@ -99,9 +107,16 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
             .map(|member| member.stage),
     );
     stages.resize(count, Stage::Rest);
+    let choices = (classes.member_count()..count).map(|index| NodeId(index as u32));
+    let crowds: Vec<_> = choices.clone().filter(|&it| facts.is_crowd(it)).collect();
     let (order, (users, writes)) = rayon::join(
         || Order::new(&dependencies, stages),
-        || (dependencies.users(), count_writes(classes, facts)),
+        || {
+            (
+                dependencies.users(facts, &crowds),
+                count_writes(classes, facts),
+            )
+        },
     );
     drop(dependencies);
     let Order {
@@ -117,7 +132,7 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
             is_on_cycle: cycles[index].is_some(),
             is_waiting: match classes.is_member(node) {
                 true => classes.member(node).body == Body::Sketched,
-                false => facts.choice(node).is_some(),
+                false => facts.choice(node).is_some() && !facts.is_crowd(node),
             },
             ..Standing::default()
         }
@@ -138,19 +153,8 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
         },
     };
     solver.enlist_all(stages);
-    while let Some((now, mut nodes)) = solver.waiting.pop_first() {
-        solver.now = now;
-        // Only the members are numbered alike in every run, so they share no batch with the rest.
-        nodes.sort_unstable();
-        let (members, choices) =
-            nodes.split_at(nodes.partition_point(|&node| classes.is_member(node)));
-        for batch in members
-            .chunks(NODES_PER_BATCH)
-            .chain(choices.chunks(NODES_PER_BATCH))
-        {
-            solver.evaluate_batch(batch);
-        }
-    }
+    solver.put_off(crowds);
+    solver.run();
     let Solver {
         standings, kept, ..
     } = solver;
@@ -158,7 +162,7 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
         .into_iter()
         .map(|bits| Operands(bits.into_inner()))
         .collect();
-    for choice in (classes.member_count()..count).map(|index| NodeId(index as u32)) {
+    for choice in choices {
         let operands = kept[choice.index()];
         facts
             .bodies(choice)
@@ -217,6 +221,31 @@ impl Solver<'_> {
                     })
                     .zip(levels),
             );
+        }
+    }
+
+    /// Crowds start out with their base, and have their first turn when all else has settled.
+    fn put_off(&mut self, crowds: Vec<NodeId>) {
+        for crowd in &crowds {
+            let standing = &mut self.standings[crowd.index()];
+            (standing.is_waiting, standing.evaluations) = (true, 1);
+        }
+        self.waiting.insert(Turn::OF_CROWDS, crowds);
+    }
+
+    fn run(&mut self) {
+        while let Some((now, mut nodes)) = self.waiting.pop_first() {
+            self.now = now;
+            // Only the members are numbered alike in every run, so they share no batch with the rest.
+            nodes.sort_unstable();
+            let (members, choices) =
+                nodes.split_at(nodes.partition_point(|&node| self.classes.is_member(node)));
+            for batch in members
+                .chunks(NODES_PER_BATCH)
+                .chain(choices.chunks(NODES_PER_BATCH))
+            {
+                self.evaluate_batch(batch);
+            }
         }
     }
 

@@ -68,8 +68,9 @@ impl Program {
             classes: &classes,
             hierarchy: &hierarchy,
             library: &library,
+            types: &types,
         };
-        let mut facts = Facts::new(&linker, &described, types, summaries, config.threshold);
+        let mut facts = Facts::new(&linker, &described, summaries, config.threshold);
         drop(described);
         let mut solution = fixpoint::solve(&classes, &mut facts);
         let given = hand_down(&classes, &facts, &mut solution);

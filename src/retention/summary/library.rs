@@ -57,7 +57,9 @@ bitflags! {
         /// The roles that say what becomes of the operands. Only the nearest entry gives them.
         const HOLDING = 0xFFFF << 16;
 
-const CALLS_BACK = 1 << 32;
+        const CALLS_BACK = 1 << 32;
+        const REFLECTS = 1 << 33;
+        const INTERNS = 1 << 34;
     }
 }
 
@@ -151,6 +153,8 @@ impl Library {
             (&tables.observes, Role::OBSERVES),
             (&tables.opens, Role::OPENS),
             (&tables.recalls, Role::RECALLS),
+            (&tables.reflects, Role::REFLECTS),
+            (&tables.interns, Role::INTERNS),
             (&tables.closes, Role::CLOSES),
             (&tables.inspects, Role::INSPECTS),
             (&tables.passes, Role::PASSES),
