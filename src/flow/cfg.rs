@@ -255,6 +255,12 @@ impl Cfg {
             .map(|edge| (edge.source(), *edge.weight()))
     }
 
+    /// The instruction before `id` in its block, which so always runs just before it.
+    #[inline]
+    pub fn previous(&self, id: InsnId) -> Option<InsnId> {
+        (!self.starts_block(id)).then(|| InsnId(id.0 - 1))
+    }
+
     /// Whether `id` is the first instruction of its block.
     #[inline]
     pub fn starts_block(&self, id: InsnId) -> bool {

@@ -52,7 +52,8 @@ impl Flow<'_> {
     pub fn is_cleared(&self, variable: VarId) -> bool {
         let variable = &self.variables[variable];
         let stores_null = |store: InsnId| {
-            !self.cfg.starts_block(store) && self.code[InsnId(store.0 - 1)].op == Op::Null
+            let push = self.cfg.previous(store);
+            push.is_some_and(|push| self.code[push].op == Op::Null)
         };
         !variable.is_parameter() && variable.stores().all(stores_null)
     }

@@ -71,7 +71,6 @@ impl Inspector<'_> {
     fn with_class<T>(
         &self,
         id: ClassId,
-
         look: impl FnOnce(&ClassFile, &dyn Fn() -> String) -> Result<T, Malformed>,
     ) -> Result<T, Problem> {
         let bytes = self.inputs.read(id).map_err(|it| Problem::from(&it))?;

@@ -174,8 +174,8 @@ impl Search<'_> {
     fn free_since(&self, limit: InsnId, slot: Slot) -> InsnId {
         let cfg = &self.subject.flow.cfg;
         let mut start = limit;
-        while !cfg.starts_block(start) && !self.touches(InsnId(start.0 - 1), slot) {
-            start.0 -= 1;
+        while let Some(free) = cfg.previous(start).filter(|&id| !self.touches(id, slot)) {
+            start = free;
         }
         start
     }

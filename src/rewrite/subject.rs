@@ -32,7 +32,6 @@ impl<'s> Subject<'s> {
         class: &'s ClassFile,
         method: &'s Member,
         tables: &'s [Table],
-
         reserved: u16,
     ) -> Self {
         let frames = tables.iter().find_map(|table| match &table.contents {
@@ -71,9 +70,8 @@ impl<'s> Subject<'s> {
 
     /// The instruction that always runs just before `id`, with no frame between the two.
     pub fn previous(&self, id: InsnId) -> Option<(InsnId, &'s Insn)> {
-        let is_joined =
-            id < self.flow.code.end() && !self.flow.cfg.starts_block(id) && !self.frames.is_at(id);
-        let previous = is_joined.then(|| InsnId(id.0 - 1))?;
+        let is_unframed = id < self.flow.code.end() && !self.frames.is_at(id);
+        let previous = is_unframed.then(|| self.flow.cfg.previous(id))??;
         Some((previous, &self.flow.code[previous]))
     }
 

@@ -101,21 +101,20 @@ impl History {
 
 /// Whether the variable is null when the jump at `test` leaves by `edge`.
 fn means_null(flow: &Flow, variable: VarId, test: InsnId, edge: Edge) -> bool {
-    let earlier = |by: u16| {
-        test.0
-            .checked_sub(by)
-            .map(InsnId)
-            .filter(|id| !flow.cfg.starts_block(id.next()))
-    };
     let is_null_edge = matches!(
         (flow.code[test].opcode, edge),
         (opcode::IFNULL, Edge::Jump) | (opcode::IFNONNULL, Edge::Next)
     );
-    let Some(access) =
-        earlier(1).filter(|&id| is_null_edge && flow.variables.of(id) == Some(variable))
+    let Some(access) = flow
+        .cfg
+        .previous(test)
+        .filter(|&id| is_null_edge && flow.variables.of(id) == Some(variable))
     else {
         return false;
     };
     matches!(flow.code[access].op, Op::Load(..))
-        || earlier(2).is_some_and(|id| flow.code[id].op == Op::Shuffle(Shuffle::Dup))
+        || flow
+            .cfg
+            .previous(access)
+            .is_some_and(|id| flow.code[id].op == Op::Shuffle(Shuffle::Dup))
 }

@@ -48,9 +48,9 @@ impl Condition {
     pub fn at(flow: &Flow, jump: InsnId) -> Option<Self> {
         let insn = &flow.code[jump];
         let (load, bound) = match insn.pops {
-            1 => (previous(flow, jump)?, 0),
+            1 => (flow.cfg.previous(jump)?, 0),
             _ => (
-                previous(flow, previous(flow, jump)?)?,
+                flow.cfg.previous(flow.cfg.previous(jump)?)?,
                 constant(flow, jump)?,
             ),
         };
@@ -100,13 +100,9 @@ fn compare(test: opcode::Opcode, bound: i64) -> [Values; 2] {
 
 /// The constant that is pushed just before `id`.
 pub fn constant(flow: &Flow, id: InsnId) -> Option<i64> {
-    match flow.code[previous(flow, id)?].op {
+    match flow.code[flow.cfg.previous(id)?].op {
         Op::Number(Kind::Int, number) => Some(number.into()),
         Op::Null => Some(0),
         _ => None,
     }
-}
-
-fn previous(flow: &Flow, id: InsnId) -> Option<InsnId> {
-    (!flow.cfg.starts_block(id)).then(|| InsnId(id.0 - 1))
 }
