@@ -5,6 +5,9 @@
 //! entered on an edge where it dies. The slot is needed by nothing there, so no frame changes and
 //! no edge is split. A null makes its slot a reference, which can make a root of another path's
 //! leftover, so the search repeats until it finds nothing.
+//!
+//! A finding's slot may hold a kept value on another path, as after a `try` whose exception has the
+//! same slot. The finding is then cleared on its own path, before the two meet.
 
 use rustc_hash::FxHashSet;
 
@@ -15,7 +18,7 @@ use super::placements::Placements;
 use super::plan::Plan;
 use super::subject::Subject;
 use crate::classfile::{InsnId, Kind, Op, Slot};
-use crate::flow::{Bits, BlockId, Flow, Solution};
+use crate::flow::{Bits, BlockId, Extent, Flow, Solution, VarId};
 
 /// New slots to clear, each before an original instruction, in the order of the code.
 #[derive(Default)]
@@ -27,32 +30,50 @@ impl Clears {
         if !may_need_any(subject, placements) {
             return clears;
         }
-        let mut needed = Occupancy::new(
-            placements.all.last().map_or(0, |last| last.new.index() + 2),
-            subject.flow.code.end(),
-        );
-        for owner in plan.owners() {
-            let slots = layout
-                .slot(owner)
-                .map_or(0..0, |slot| slot.span(subject.variable(owner).kind));
-            needed.set(slots, plan.extent(owner), true);
+        let occupy = |extents: &mut dyn Iterator<Item = (VarId, &Extent)>| {
+            let slots = placements.all.last().map_or(0, |last| last.new.index() + 2);
+            let mut occupancy = Occupancy::new(slots, subject.flow.code.end());
+            for (id, extent) in extents {
+                if let Some(slot) = layout.slot(id) {
+                    occupancy.set(slot.span(subject.variable(id).kind), extent, true);
+                }
+            }
+            occupancy
+        };
+        if !plan.kept.is_empty() {
+            let live = occupy(&mut subject.flow.variables.iter().map(|(id, it)| (id, &it.live)));
+            let kept = occupy(&mut plan.kept.iter().map(|(id, extent)| (*id, extent)));
+            clears.settle(subject, placements, &live, Some(&kept));
         }
+        let needed = occupy(&mut plan.owners().map(|owner| (owner, plan.extent(owner))));
+        clears.settle(subject, placements, &needed, None);
+        clears
+    }
+
+    /// Given where values are `kept`, it only releases findings, and may pass such places to do so.
+    fn settle(
+        &mut self,
+        subject: &Subject,
+        placements: &Placements,
+        needed: &Occupancy,
+        kept: Option<&Occupancy>,
+    ) {
         loop {
-            let lingering =
-                MaybeLingering::solve(subject, placements, &clears, Observer::Collector);
             let search = Search {
                 subject,
                 placements,
-                needed: &needed,
-                lingering,
-                clears: &clears,
+                needed,
+                lingering: MaybeLingering::solve(subject, placements, self, Observer::Collector),
+                clears: self,
+                only_releases: kept.is_some(),
             };
-            let (found, before) = (search.run(), clears.0.len());
-            clears.0.extend(found);
-            clears.0.sort_unstable();
-            clears.0.dedup();
-            if clears.0.len() == before {
-                return clears;
+            let (mut found, before) = (search.run(), self.0.len());
+            found.retain(|&(at, slot)| kept.is_none_or(|kept| !kept.is_taken(slot.index(), at)));
+            self.0.extend(found);
+            self.0.sort_unstable();
+            self.0.dedup();
+            if self.0.len() == before {
+                return;
             }
         }
     }
@@ -93,6 +114,7 @@ struct Search<'s> {
     needed: &'s Occupancy,
     lingering: Solution<'s, MaybeLingering<'s>>,
     clears: &'s Clears,
+    only_releases: bool,
 }
 
 impl Search<'_> {
@@ -146,7 +168,7 @@ impl Search<'_> {
                     .filter(|_| release.before == at);
                 offenders.extend(placement.filter(|&placement| analysis.may_pin(bits, placement)));
             }
-            if flow.may_collect(at, pool) {
+            if !self.only_releases && flow.may_collect(at, pool) {
                 offenders.extend(analysis.newly_pinned(bits));
             }
             for placement in offenders.drain(..) {
@@ -200,7 +222,9 @@ impl Search<'_> {
     fn may_have_left(&self, id: InsnId, placement: usize) -> bool {
         let slot = self.placements.all[placement].new;
         match self.accessed(id) {
-            Some(other) if self.placements.all[other].new == slot => other == placement,
+            Some(other) if self.placements.all[other].new == slot => {
+                other == placement && !self.subject.stores_literal(id)
+            }
             _ => self.needed.is_taken(slot.index(), id),
         }
     }

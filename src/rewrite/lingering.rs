@@ -150,17 +150,12 @@ impl Forward for MaybeLingering<'_> {
     }
 
     fn apply(&self, bits: &mut Bits, id: InsnId) -> bool {
-        let Subject { flow, pool, .. } = self.subject;
+        let flow = self.subject.flow;
         let (Op::Store(kind, old), Some(variable)) = (flow.code[id].op, flow.variables.of(id))
         else {
             return false;
         };
-        // The class itself holds its string literals.
-        let is_literal = self
-            .subject
-            .stored_by(id)
-            .is_some_and(|(_, push)| push.is_literal(pool));
-        self.store(bits, variable, kind, old, is_literal);
+        self.store(bits, variable, kind, old, self.subject.stores_literal(id));
         true
     }
 

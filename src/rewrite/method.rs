@@ -4,7 +4,7 @@
 
 use super::account::FrameSize;
 use super::check;
-use super::passes;
+use super::passes::{self, keep_alive};
 use super::plan::Plan;
 use super::round::{Progress, Round};
 use super::skip::Skip;
@@ -34,25 +34,39 @@ pub struct Improvement {
     pub released: usize,
 }
 
+#[derive(Default)]
+struct Attempt {
+    /// The contents of a better `Code` attribute.
+    better: Option<Vec<u8>>,
+    /// How many variables pinned a finding's value before.
+    findings: usize,
+}
+
 impl MethodRewriter<'_, '_, '_> {
     pub fn run(&mut self, code: Code) -> Result<Option<Improvement>, Skip> {
         let pool = &self.editor.class.pool;
         let original = Flow::of(code, self.method)?;
-        let Some((mut attribute, mut released)) = self.round(&original, None)? else {
-            return Ok(None);
+        let Attempt { better, findings } = self.round(&original, None)?;
+        let Some(mut attribute) = better else {
+            return match findings {
+                0 => Ok(None),
+                _ => Err(Skip::SharesSlotWithKept),
+            };
         };
-        let mut rounds = 1;
+        let (mut rounds, mut unreleased) = (1, 0);
         loop {
             let mut code = Code::decode(&attribute, pool)?;
             if rounds < MAX_ROUNDS
                 && (code.max_locals > original.parameter_slots || self.may_release)
             {
                 let flow = Flow::of(code, self.method)?;
-                if let Ok(Some((better, more))) = self.round(&flow, None) {
-                    (attribute, released) = (better, released + more);
+                let next = self.round(&flow, None).unwrap_or_default();
+                if let Some(better) = next.better {
+                    attribute = better;
                     rounds += 1;
                     continue;
                 }
+                unreleased = next.findings;
                 code = flow.code;
             }
             check::equivalent(pool, self.method, &original.code, &code)?;
@@ -61,17 +75,12 @@ impl MethodRewriter<'_, '_, '_> {
                 attribute,
                 before,
                 after,
-                released,
+                released: findings.saturating_sub(unreleased),
             }));
         }
     }
 
-    /// A better body, and how many variables it releases.
-    fn round(
-        &mut self,
-        flow: &Flow,
-        before_split: Option<FrameSize>,
-    ) -> Result<Option<(Vec<u8>, usize)>, Skip> {
+    fn round(&mut self, flow: &Flow, before_split: Option<FrameSize>) -> Result<Attempt, Skip> {
         let reserved = match self.reuse_parameters {
             false => flow.parameter_slots,
             // The verifier follows `this` through a constructor, and the JVM registers it for
@@ -82,7 +91,7 @@ impl MethodRewriter<'_, '_, '_> {
         let mut subject = Subject::new(flow, self.editor.class, self.method, &tables, reserved);
         let hoped = passes::shrink(&subject, &Plan::new(&subject), true);
         if !self.may_release && hoped.bound >= flow.code.max_locals {
-            return Ok(None);
+            return Ok(Attempt::default());
         }
         let may_move = |(id, variable): (_, &Variable)| {
             variable.kind == Kind::Reference && !subject.is_reserved(id)
@@ -90,17 +99,25 @@ impl MethodRewriter<'_, '_, '_> {
         if self.may_release || flow.variables.iter().any(may_move) {
             subject.lifetimes = (self.lifetimes)(flow);
         }
-        let released = select_releases(&mut subject);
+        let findings = select_releases(&mut subject);
 
-        let mut round = Round {
-            subject: &subject,
-            method: self.method,
-            editor: self.editor,
-            before_split,
+        let mut run = |subject: &Subject, hoped| {
+            let mut round = Round {
+                subject,
+                method: self.method,
+                editor: self.editor,
+                before_split,
+            };
+            round.run(hoped)
         };
-        match round.run(hoped)? {
-            Progress::None => Ok(None),
-            Progress::Better(attribute) => Ok(Some((attribute, released))),
+        let mut progress = run(&subject, Some(hoped))?;
+        if matches!(progress, Progress::None) && keep_alive::yield_to_findings(&mut subject) {
+            progress = run(&subject, None)?;
+        }
+        let attempt = |better| Ok(Attempt { better, findings });
+        match progress {
+            Progress::None => attempt(None),
+            Progress::Better(attribute) => attempt(Some(attribute)),
             Progress::Split(attribute) => {
                 let code = Code::decode(&attribute, &self.editor.class.pool)?;
                 self.round(

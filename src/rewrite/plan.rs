@@ -57,6 +57,8 @@ pub struct Plan<'s> {
     /// The variables that must have a slot.
     anchored: Vec<bool>,
     pub residents: Vec<Resident>,
+    /// If there is anything to release: the values that must stay roots, each with where.
+    pub kept: Vec<(VarId, Extent)>,
 }
 
 impl<'s> Plan<'s> {
@@ -73,6 +75,7 @@ impl<'s> Plan<'s> {
                 .collect(),
             anchored: variables.iter().map(anchored).collect(),
             residents: Vec::new(),
+            kept: Vec::new(),
         }
     }
 

@@ -36,15 +36,12 @@ pub enum Progress {
 
 impl Round<'_, '_, '_> {
     /// `hoped` is what shrinking came to before anything was known of lifetimes.
-    pub fn run(&mut self, hoped: Shrunk) -> Result<Progress, Skip> {
+    pub fn run(&mut self, hoped: Option<Shrunk>) -> Result<Progress, Skip> {
         let mut baseline = Plan::new(self.subject);
         let is_constrained = passes::keep_alive::run(self.subject, &mut baseline)
             || !self.subject.lifetimes.releases.is_empty();
-        let shrunk = if is_constrained {
-            passes::shrink(self.subject, &baseline, true)
-        } else {
-            hoped
-        };
+        let shrunk = (hoped.filter(|_| !is_constrained))
+            .unwrap_or_else(|| passes::shrink(self.subject, &baseline, true));
         let outcome = self.shrink(&baseline, shrunk);
         if matches!(outcome, Ok(Progress::Better(_))) || self.subject.lifetimes.releases.is_empty()
         {

@@ -92,6 +92,12 @@ impl<'s> Subject<'s> {
         }
     }
 
+    /// Whether `id` stores null or the like, which pins nothing: the class itself holds its strings.
+    pub fn stores_literal(&self, id: InsnId) -> bool {
+        matches!(self.flow.code[id].op, Op::Store(..))
+            && (self.stored_by(id)).is_some_and(|(_, push)| push.is_literal(self.pool))
+    }
+
     pub fn is_incremented(&self, variable: &Variable) -> bool {
         variable
             .uses

@@ -11,7 +11,7 @@ pub fn check(subject: &Subject, holds: &[Hold]) -> Vec<Finding> {
     let mut findings = Vec::new();
     flow.roots().walk(|at, roots| {
         let unread = |&variable: &VarId| {
-            flow.variables[variable].uses.is_empty() && holds[variable.index()] != Hold::Keep
+            flow.variables[variable].uses.is_empty() && !holds[variable.index()].stays()
         };
         if let Some(variable) = flow.variables.of(at).filter(unread)
             && !releases(subject, at, roots, holds)

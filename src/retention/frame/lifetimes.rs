@@ -20,10 +20,18 @@ const TRIVIAL_BYTES: f64 = 256.0;
 pub enum Hold {
     /// The program may notice its collection: it must stay a root as long as before.
     Keep,
+    /// As `Keep`, only because nothing is known of it. It may give way to a finding in its slot.
+    Doubtful,
     /// It may die after its last use.
     Free,
     /// As `Free`, and it is null or so small that it may also linger longer than before.
     Trivial,
+}
+
+impl Hold {
+    pub fn stays(self) -> bool {
+        matches!(self, Self::Keep | Self::Doubtful)
+    }
 }
 
 /// The variable's stale value must be no root when the instruction runs.
@@ -79,11 +87,11 @@ impl Frame<'_> {
         if is_main {
             unknown
                 .ones()
-                .for_each(|variable| holds[variable] = Hold::Keep);
+                .for_each(|variable| holds[variable] = Hold::Doubtful);
         } else {
             self.for_each_site(&unknown, |_, _, dead| {
                 dead.iter()
-                    .for_each(|variable| holds[variable.index()] = Hold::Keep)
+                    .for_each(|variable| holds[variable.index()] = Hold::Doubtful)
             });
         }
         holds

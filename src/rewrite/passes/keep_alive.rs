@@ -5,16 +5,16 @@
 
 use petgraph::unionfind::UnionFind;
 
-use crate::classfile::{InsnId, Slot};
+use crate::classfile::{InsnId, Kind, Slot};
 use crate::flow::{Extent, VarId};
-use crate::retention::Hold;
+use crate::retention::{Hold, Lifetimes};
 use crate::rewrite::plan::{Home, Plan};
 use crate::rewrite::subject::Subject;
 
 /// Tells whether anything had to be kept.
 pub fn run(subject: &Subject, plan: &mut Plan) -> bool {
     let variables = &subject.flow.variables;
-    let is_kept = |id: VarId| subject.hold(id) == Hold::Keep && !is_held_by_parameter(subject, id);
+    let is_kept = |id: VarId| subject.hold(id).stays() && !is_held_by_parameter(subject, id);
     let mut slots: Vec<_> = variables
         .iter()
         .filter(|&(id, _)| is_kept(id))
@@ -47,12 +47,30 @@ pub fn run(subject: &Subject, plan: &mut Plan) -> bool {
         if must_stay[group] {
             let owner = *owners[group].get_or_insert(id);
             plan.extend(owner, &rooted[id.index()]);
+            if is_kept(id) && !subject.lifetimes.releases.is_empty() {
+                plan.kept.push((id, rooted[id.index()].clone()));
+            }
             if id != owner {
                 plan.rehome(id, Home::SlotOf(owner));
             }
         }
     }
     must_stay.contains(&true)
+}
+
+/// Lets go of the doubtful values that share a slot with a finding, and tells whether there are any.
+pub fn yield_to_findings(subject: &mut Subject) -> bool {
+    let (variables, mut yielded) = (&subject.flow.variables, false);
+    let Lifetimes { holds, releases } = &mut subject.lifetimes;
+    for release in releases.chunk_by(|a, b| a.variable == b.variable) {
+        let slots = variables[release[0].variable].slot.span(Kind::Reference);
+        for hold in &mut holds[variables.in_slots(slots)] {
+            if *hold == Hold::Doubtful {
+                (*hold, yielded) = (Hold::Free, true);
+            }
+        }
+    }
+    yielded
 }
 
 /// By variable: where it is a root in one of `slots`. Joins the variables that share a root.

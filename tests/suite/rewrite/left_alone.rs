@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::fixture::{Rewrites, entry, figure, libraries};
-use crate::support::{ecj, javac, repository};
+use crate::support::{Scratch, assert_has, ecj, javac, repository, run};
 
 #[test]
 fn templates_of_other_tools_keep_their_bytes() {
@@ -62,4 +62,26 @@ fn unknown_attributes_and_future_versions_keep_their_bytes() {
         assert!(!is_unchanged("Depth.class"));
         assert!(is_unchanged("Future.class") && is_unchanged("Unknown.class"));
     }
+}
+
+#[test]
+fn a_finding_that_cannot_be_parted_from_a_watched_value_is_reported_as_skipped() {
+    let scratch = Scratch::new();
+    let source = "
+        class Either {
+            static Object watched;
+            static void run(boolean hasKey) throws Exception {
+                if (hasKey) {
+                    Object key = new Object();
+                    watched = new java.lang.ref.WeakReference<>(key);
+                } else {
+                    byte[] data = new byte[4 << 20];
+                    while (System.nanoTime() < data.length) Thread.yield();
+                }
+                Thread.sleep(1000);
+            }
+        }";
+    let classes = scratch.compile(&[("Either.java", source)]);
+    let checked = run(&scratch, &format!("rewrite {} --check", classes.display())).exits(0);
+    assert_has(&checked.stdout, &["Skipped (shared-slot)", "Either.run"]);
 }
