@@ -34,6 +34,8 @@ pub struct Tables {
     pub streams: Vec<Methods>,
     /// Methods whose result holds all the elements of a stream.
     pub gathers: Vec<Methods>,
+    /// Methods that make a collector whose result does not grow with the stream.
+    pub reduces: Vec<Methods>,
     /// Methods that allocate this many bytes times their first integer argument.
     pub presized: BTreeMap<Methods, f32>,
     /// As `presized`, but the memory is allocated only when something is stored.
@@ -45,6 +47,8 @@ pub struct Tables {
     pub inspects: Vec<Methods>,
     /// Methods that return their first operand.
     pub passes: Vec<Methods>,
+    /// Methods that return their first operand if it is a string.
+    pub spells: Vec<Methods>,
     /// Methods whose result is as large as their operands, and holds none of them.
     pub copies: Vec<Methods>,
     /// Methods whose result holds their operands.
@@ -94,6 +98,10 @@ pub struct Tables {
     pub in_memory: Vec<Name>,
     /// Types that hold no other object of the program.
     pub plain: Vec<Name>,
+    /// Types whose instances are tiny or never collected.
+    pub trivial: Vec<Name>,
+    /// Streams that let go of their buffer and their source when they are closed.
+    pub emptied_on_close: Vec<Name>,
     /// The simple names of annotations that mark a class, field, method or variable as keep-alive.
     pub keep_annotations: Vec<Name>,
 

@@ -36,6 +36,10 @@ bitflags! {
         /// As `SHELVED`, for what comes from reflection, or from one of very many methods of which
         /// some make such a thing. A string or an array that is read from it does not inherit this.
         const UNVETTED = 1 << 13;
+        /// Of a type: an instance is tiny, or is never collected.
+        const TRIVIAL = 1 << 14;
+        /// Of a type: closing an instance lets go of all that it holds.
+        const EMPTIED_ON_CLOSE = 1 << 15;
 
         /// The program can notice its collection.
         const NOTICED = Self::WATCHED.bits() | Self::OBSERVED.bits() | Self::RESOURCE.bits();

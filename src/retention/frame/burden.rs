@@ -117,23 +117,38 @@ impl Frame<'_> {
             .or_else(|| origins.find(is_unsized).map(|origin| burden(origin, false)))
     }
 
-    /// The item that `object` is or holds, if the loop waits at `site` for the next one.
+    /// The item that `object` is, holds or is the payload of, if a loop waits at `site` before it
+    /// takes the next one.
     fn previous_item(&self, object: ObjectId, site: &Site) -> Option<ObjectId> {
-        let graph = &self.heap.space.graph;
-        let is_next_awaited =
-            |taken: InsnId| site.at <= taken && self.heap.sketch.may_follow(taken, site.at);
+        let (graph, sketch) = (&self.heap.space.graph, self.heap.sketch);
+        // A wait further down the loop must end every trip. Otherwise it may be for when nothing came.
+        let pauses = |taken| {
+            let is_awaited = self.heap.space.sites.iter().any(|it| it.at == taken);
+            let around = sketch.loops_around(site.at).find(|it| it.contains(taken));
+            around.is_some_and(|around| {
+                site.hazard.doubt == 0
+                    && (is_awaited || !around.may_break)
+                    && !sketch.trip_may_skip(around, site.at..=site.at)
+            })
+        };
+        let is_next_awaited = |taken: InsnId| match site.at <= taken {
+            true => sketch.may_follow(taken, site.at),
+            false => pauses(taken),
+        };
         let is_item = |&id: &ObjectId| {
+            let kind = self.heap.facts.types.of(graph[id].type_key);
             graph[id].traits.contains(Traits::ITEM)
+                && !kind.contains(Traits::TRIVIAL)
                 && !graph.is_held(id)
                 && graph[id].at.is_some_and(is_next_awaited)
         };
-        let held = graph
-            .edges_from(object)
-            .filter(|edge| edge.is_sure && edge.link == Link::Holds)
-            .map(|edge| edge.to);
+        let is_payload = graph[object].type_key.is_primitive_array();
+        let near = graph.edges_from(object).filter(|edge| {
+            edge.is_evident_hold() || is_payload && edge.is_sure && edge.link == Link::PartOf
+        });
         [object]
             .into_iter()
-            .chain(held)
+            .chain(near.map(|edge| edge.to))
             .filter(|_| site.hazard.kind == HazardKind::Wait)
             .find(is_item)
     }

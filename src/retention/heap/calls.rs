@@ -24,6 +24,15 @@ impl Heap<'_> {
                 .closings
                 .extend(operands.first().map(|&closed| (closed.into(), step.at)));
         }
+        if summary.manner.contains(Manner::HANDS_OUT)
+            && let Some(&batch) = operands.get(1)
+        {
+            let item = self.put_new(batch.into(), step, Place::Unknown, Route::Forwarded);
+            self.space.graph[item].traits = Traits::ITEM;
+        }
+        if summary.manner.contains(Manner::GATHERS) {
+            self.space.gatherings.push(value);
+        }
         if let Some(hazard) = summary.hazard {
             self.space.sites.push(Site::new(step.at, hazard, value));
         }
@@ -64,6 +73,9 @@ impl Heap<'_> {
             self.space
                 .graph
                 .connect(Edge::new(ObjectId::WORLD, Link::Has, result).sure_if(false));
+        }
+        if summary.manner.contains(Manner::SPELLS) {
+            self.spell(result, step);
         }
         let derived = summary.sources();
         let mut may_back = summary.manner.contains(Manner::BACKED);
@@ -130,6 +142,16 @@ impl Heap<'_> {
             self.has_sizes |=
                 callee.result.is_primitive_array() || summary.manner.contains(Manner::DRAINS);
             self.measure_later(result, value, Measure::Copy);
+        }
+    }
+
+    fn spell(&mut self, result: ObjectId, call: &Step) {
+        let graph = &mut self.space.graph;
+        let operand = self.sketch.operands(call).first();
+        if let Some(operand) = operand.map(|&operand| ObjectId::from(operand))
+            && (graph.origins(operand)).any(|it| graph[it].type_key == graph[result].type_key)
+        {
+            graph.connect(Edge::new(result, Link::Is, operand));
         }
     }
 
@@ -269,7 +291,7 @@ fn place(summary: &Summary) -> Place {
     }
 }
 
-fn route(callee: &Callee, summary: &Summary) -> Route {
+pub(super) fn route(callee: &Callee, summary: &Summary) -> Route {
     if callee.is_constructor {
         Route::Direct
     } else if summary.manner.contains(Manner::APPENDS) {

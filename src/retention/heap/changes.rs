@@ -12,6 +12,8 @@ use crate::retention::summary::Manner;
 
 /// How many of a wrapper's fields a store into its depths is taken to reach.
 const FIELDS_REACHED: usize = 8;
+/// How many streams, one around the next, are followed from the one that is closed.
+const STREAMS_CLOSED: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Change {
@@ -66,6 +68,8 @@ pub enum Extent {
     One,
     Some,
     All,
+    /// A stream's own buffer, and its source.
+    Closing,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -148,9 +152,36 @@ impl Heap<'_> {
                 Effect::Observe(_) => {}
             }
         }
+        self.empty_closed();
         self.space
             .emptyings
             .sort_unstable_by_key(|emptying| (emptying.object, emptying.place, emptying.at));
+    }
+
+    /// Closing a stream closes those under it, and some of them then hold nothing.
+    fn empty_closed(&mut self) {
+        let graph = &self.space.graph;
+        for &(closed, at) in &self.space.closings {
+            let mut streams = SmallVec::<[_; STREAMS_CLOSED]>::from_slice(&[closed]);
+            for next in 0..STREAMS_CLOSED {
+                let Some(&object) = streams.get(next) else {
+                    break;
+                };
+                let edges = graph.edges_from(object).take(4 * STREAMS_CLOSED);
+                let under = edges.filter(|edge| matches!(edge.link, Link::Is | Link::Views));
+                streams.extend(under.map(|edge| edge.to));
+                let traits = self.facts.types.of(graph[object].type_key);
+                if traits.contains(Traits::EMPTIED_ON_CLOSE) {
+                    self.space.emptyings.push(Emptying {
+                        object,
+                        place: Place::Unknown,
+                        at,
+                        extent: Extent::Closing,
+                        is_exact: false,
+                    });
+                }
+            }
+        }
     }
 
     fn store(&mut self, edge: Edge, base: Base, change: &Change) {
@@ -244,7 +275,7 @@ impl Heap<'_> {
                 })]
         };
         let (general, specific) = match edge.place {
-            _ if edge.link != Link::Holds => Default::default(),
+            _ if !matches!(edge.link, Link::Holds | Link::Views) => Default::default(),
             Place::Fixture => Default::default(),
             Place::Field(_) => (
                 those(Place::Unknown, Place::Unknown),
@@ -259,6 +290,8 @@ impl Heap<'_> {
                 |at| at != emptying.at && loops(at).any(|around| around.contains(emptying.at));
             let in_loop = |at| loops(at).next().is_some();
             let applies = match emptying.extent {
+                Extent::Closing => true,
+                _ if edge.link == Link::Views => false,
                 Extent::Capacity => edge.place == Place::Capacity,
                 _ if edge.place == Place::Capacity => false,
                 Extent::Field => emptying.place == edge.place,
@@ -278,7 +311,8 @@ impl Heap<'_> {
         }
         for index in 0..self.space.graph.edges.len() {
             let edge = self.space.graph.edges[index];
-            if self.emptyings_after(&edge).next().is_some() {
+            // A stream is as large as its source while it is read, and is seldom handed on closed.
+            if (self.emptyings_after(&edge)).any(|it| it.extent != Extent::Closing) {
                 self.space.graph.edges[index].standing = Standing::Possible;
             }
         }

@@ -1,8 +1,10 @@
 //! What follows from making a lambda, and from handing it to a callee.
 
+use super::calls::route;
 use super::changes::{Effect, Route};
+use super::measure::Measure;
 use super::observe::Depth;
-use super::{Edge, Heap, Link, Site};
+use super::{Edge, Heap, Link, Place, Site};
 use crate::retention::flags::{Operands, Traits};
 use crate::retention::keys::TypeKey;
 use crate::retention::sketch::{Action, Step, ValueId};
@@ -12,6 +14,8 @@ impl Heap<'_> {
     /// A lambda's body may run at any time after the lambda is made.
     pub(super) fn capture(&mut self, value: ValueId, step: &Step) {
         self.make(value.into(), step, TypeKey::REFERENCE, Traits::empty());
+        // A factory of weak collections stands for them.
+        self.space.graph[value.into()].traits |= self.facts.made_by(step.symbol()) & Traits::WEAK;
         for &captured in self.sketch.operands(step) {
             if self.is_reference(captured) {
                 self.space
@@ -50,6 +54,9 @@ impl Heap<'_> {
             let is_run = !(callee.retains() | callee.wraps | callee.may_wrap).has(index);
             if is_run {
                 self.run_lambda(value, call, lambda);
+            }
+            if is_run && is_callback {
+                self.fill_for_each(value, call, lambda);
             }
             let body = self.facts.summary(lambda.symbol());
             if (is_run || is_callback) && self.has_argument(lambda, body.retains() | body.observes)
@@ -104,6 +111,19 @@ impl Heap<'_> {
             if returns_captured {
                 self.may_store(made.into(), holder.into(), call);
             }
+        }
+    }
+
+    /// `stream.forEach(it -> list.add(…))` is a loop that fills the list.
+    fn fill_for_each(&mut self, value: ValueId, call: &Step, lambda: &Step) {
+        let body = self.facts.summary(lambda.symbol());
+        if let Some(sizes) = body.sizes.as_deref().filter(|it| !it.filling.is_nothing())
+            && body.manner.contains(Manner::ACCUMULATES)
+            && let Some(&filled) = self.sketch.operands(lambda).get(usize::from(sizes.filled))
+        {
+            let route = route(self.facts.callee(lambda.symbol()), body);
+            let added = self.put_new(filled.into(), call, Place::Element, route);
+            self.measure_later(added, value, Measure::Added);
         }
     }
 

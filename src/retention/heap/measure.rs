@@ -15,6 +15,8 @@ pub enum Measure {
     Allocation,
     Copy,
     Gathered,
+    /// By a lambda, for each element of a stream.
+    Added,
     Appended,
 }
 
@@ -72,7 +74,7 @@ impl Heap<'_> {
         match measure {
             Measure::Appended => false,
             _ if !size.grows || size.is_proved(self.facts.threshold) => true,
-            Measure::Array | Measure::Gathered => true,
+            Measure::Array | Measure::Gathered | Measure::Added => true,
             Measure::Result => {
                 sizes().is_some_and(|sizes| sizes.result.may_be_large(self.facts.threshold))
             }
@@ -106,6 +108,7 @@ impl Heap<'_> {
                 return self.copy(operands, self.facts.callee(step.symbol()).result);
             }
             (Measure::Gathered, _) => return self.gathered(step),
+            (Measure::Added, _) => return self.added_for_each(step),
             (Measure::Appended, _) => return self.append(operands),
             _ if summary.manner.contains(Manner::LAZY) && !self.is_stored_into(step) => {
                 return Size::default();

@@ -93,6 +93,8 @@ pub struct Workspace {
     pub changes: Vec<changes::Change>,
     unmeasured: Vec<(ObjectId, ValueId, measure::Measure)>,
     appends: Vec<ValueId>,
+    /// The calls that collect a stream.
+    gatherings: Vec<ValueId>,
     thrown: Vec<ObjectId>,
     /// By each loop's first instruction.
     trips: FxHashMap<InsnId, (Amount, bool)>,
@@ -129,6 +131,7 @@ impl<'a> Heap<'a> {
         space.changes.clear();
         space.unmeasured.clear();
         space.appends.clear();
+        space.gatherings.clear();
         space.thrown.clear();
         space.trips.clear();
         let mut heap = Self {

@@ -174,6 +174,10 @@ impl Edge {
         }
     }
 
+    pub fn is_evident_hold(&self) -> bool {
+        self.link == Link::Holds && self.standing == Standing::Evident
+    }
+
     pub fn accumulates(&self) -> bool {
         matches!(self.place, Place::Element | Place::Cell)
     }

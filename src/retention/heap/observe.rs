@@ -39,7 +39,7 @@ impl Heap<'_> {
             (fixed.traits, fixed.reach) = Default::default();
         }
         self.space.graph.spread_traits();
-        if self.observe_weakly_stored() {
+        if self.observe_weakly_gathered() | self.observe_weakly_stored() {
             self.space.graph.spread_traits();
         }
         if self.throws_own(|thrown| thrown.reach.intersects(Traits::NOTICED)) {
@@ -114,6 +114,24 @@ impl Heap<'_> {
         parts
             .map(|edge| edge.to)
             .filter(move |&other| read(other) == read(part))
+    }
+
+    /// Tells whether any stream is collected into a weak collection, which a lambda supplies.
+    fn observe_weakly_gathered(&mut self) -> bool {
+        let (sketch, mut observed) = (self.sketch, false);
+        for index in 0..self.space.gatherings.len() {
+            let result = self.space.gatherings[index];
+            let operands = sketch.step(result).map(|call| sketch.operands(call));
+            let is_weak = |&it: &ValueId| self.space.graph[it.into()].reach.contains(Traits::WEAK);
+            if let Some([stream, collectors @ ..]) = operands
+                && collectors.iter().chain([&result]).any(is_weak)
+            {
+                self.space.graph[result.into()].traits |= Traits::WEAK;
+                self.observe((*stream).into(), Depth::Contents);
+                observed = true;
+            }
+        }
+        observed
     }
 
     /// Tells whether anything is put into a weak collection.

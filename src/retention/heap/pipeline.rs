@@ -3,10 +3,11 @@
 use super::Heap;
 use super::weigh::{REFERENCE_BYTES, SMALLEST_OBJECT_BYTES, overhead};
 use crate::retention::sketch::{Action, Step, ValueId};
-use crate::retention::summary::{Amount, Size};
+use crate::retention::summary::{Amount, Manner, Size};
 
 /// A longer pipeline is not followed to its source.
 const MAX_STAGES: usize = 12;
+const MAX_COLLECTORS: usize = 4;
 
 #[derive(Clone, Copy, Default)]
 pub struct Pipeline<'a> {
@@ -71,8 +72,52 @@ impl<'a> Heap<'a> {
         pipeline
     }
 
+    fn element_count(&mut self, pipeline: &Pipeline) -> Amount {
+        pipeline.counted_by.map_or(Amount::Unknown, |stage| {
+            let sizes = self.facts.summary(stage.symbol()).sizes.as_ref();
+            let operands = self.sketch.operands(stage);
+            sizes.map_or(Amount::Unknown, |sizes| {
+                sizes
+                    .number
+                    .bind(|index| self.operand_amount(operands, index))
+            })
+        })
+    }
+
+    /// Whether the call's last operand is a collector that keeps little, or ends in such a one.
+    fn has_reducer(&self, call: &Step, depth: usize) -> bool {
+        let last = self.sketch.operands(call).last();
+        let collector = last.and_then(|&last| self.sketch.step(last));
+        collector.is_some_and(|collector| {
+            let manner = || self.facts.summary(collector.symbol()).manner;
+            collector.action == Action::Call
+                && (manner().contains(Manner::REDUCES)
+                    || depth > 0 && self.has_reducer(collector, depth - 1))
+        })
+    }
+
+    /// What the lambda that a call runs on each element of a stream adds to a container in all.
+    pub(super) fn added_for_each(&mut self, call: &Step) -> Size {
+        let &[stream, lambda] = self.sketch.operands(call) else {
+            return Size::default();
+        };
+        let (pipeline, threshold) = (self.pipeline(stream), self.facts.threshold);
+        let body = self.sketch.step(lambda).map(Step::symbol);
+        let sizes = body.and_then(|body| self.facts.summary(body).sizes.as_deref());
+        let each = sizes.map(|sizes| sizes.filling).unwrap_or_default();
+        let (each, count) = (
+            each.bind(|_| Amount::Unknown, threshold),
+            self.element_count(&pipeline),
+        );
+        // The lambda may add on only some of its calls.
+        each.repeated(count, false, threshold)
+    }
+
     /// The size of the result of a call that gathers a stream's elements.
     pub(super) fn gathered(&mut self, call: &Step) -> Size {
+        if self.has_reducer(call, MAX_COLLECTORS) {
+            return Size::default();
+        }
         let threshold = self.facts.threshold;
         let result = self.facts.callee(call.symbol()).result;
         let pipeline = self
@@ -81,15 +126,7 @@ impl<'a> Heap<'a> {
             .first()
             .map(|&stream| self.pipeline(stream))
             .unwrap_or_default();
-        let count = pipeline.counted_by.map_or(Amount::Unknown, |stage| {
-            let sizes = self.facts.summary(stage.symbol()).sizes.as_ref();
-            let operands = self.sketch.operands(stage);
-            sizes.map_or(Amount::Unknown, |sizes| {
-                sizes
-                    .number
-                    .bind(|index| self.operand_amount(operands, index))
-            })
-        });
+        let count = self.element_count(&pipeline);
         let each = match pipeline
             .element
             .map(|made| made.bind(|_| Amount::Unknown, threshold))

@@ -210,6 +210,9 @@ impl Heap<'_> {
             Some(Action::Parameter) if self.is_summary() => true,
             _ => self.space.graph[whole].traits.contains(Traits::OPAQUE),
         };
+        if link == Link::TakenFrom && self.is_kept_for_caller(whole) {
+            self.space.graph[part].traits |= Traits::UNVETTED;
+        }
         let may_be_gathered = link == Link::ElementOf && self.is_summary();
         let graph = &mut self.space.graph;
         if is_foreign {
@@ -224,6 +227,14 @@ impl Heap<'_> {
         if link != Link::TakenFrom {
             graph.connect(Edge::new(whole, Link::Has, part).sure_if(is_sure));
         }
+    }
+
+    /// Whether it is a parameter for which some caller passes what must be kept, or holds such.
+    fn is_kept_for_caller(&self, object: ObjectId) -> bool {
+        let Callers::Known { kept, .. } = self.callers else {
+            return false;
+        };
+        self.parameter_index(object).is_some_and(|it| kept.has(it))
     }
 
     fn get(&mut self, object: ObjectId, step: &Step, from: ObjectId) {

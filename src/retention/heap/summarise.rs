@@ -96,7 +96,7 @@ impl Heap<'_> {
             .space
             .emptyings
             .iter()
-            .filter(|emptying| emptying.extent != Extent::Field)
+            .filter(|emptying| !matches!(emptying.extent, Extent::Field | Extent::Closing))
         {
             summary.empties |= self
                 .parameter_index(emptying.object)
@@ -180,11 +180,23 @@ impl Heap<'_> {
             // Only something in it may be shared, which leaves the caller in the dark.
             reach = (reach - Traits::SHARED) | Traits::OPAQUE;
         }
+        if is_own && graph.origins(returned).any(|it| self.wraps_item(it)) {
+            reach |= Traits::ITEM;
+        }
         summary.result |= if is_own {
             reach
         } else {
             reach - Traits::OPAQUE - Traits::POSSIBLE_RESOURCE
         };
+    }
+
+    /// Whether it is a new batch or wrapper of items that nothing else holds.
+    fn wraps_item(&self, object: ObjectId) -> bool {
+        let graph = &self.space.graph;
+        let is_free = |it: ObjectId| !graph[it].surely_held.include(Holders::OUTSIDE);
+        let is_item = |it: ObjectId| graph[it].traits.contains(Traits::ITEM) && is_free(it);
+        let mut held = graph.edges_from(object);
+        is_free(object) && held.any(|edge| edge.is_evident_hold() && is_item(edge.to))
     }
 
     fn summarise_filling(&mut self, summary: &mut Summary, sizes: &mut Sizes) {

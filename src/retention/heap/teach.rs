@@ -14,6 +14,8 @@ pub enum Lesson {
     FieldIs(NodeId, Amount),
     /// The callee gets something for these operands that must be kept.
     MustKeep(NodeId, Operands),
+    /// The callee gets a weak collection for these operands, or a lambda that makes one.
+    GetsWeak(NodeId, Operands),
 }
 
 /// What the second pass may find in a method.
@@ -99,11 +101,20 @@ impl Heap<'_> {
                     }
                 }
                 _ => {
-                    let kept: Operands = (0..operands.len())
-                        .filter(|&index| self.leaves_to_callee(operands[index]))
-                        .collect();
+                    let (mut kept, mut weak) = (Operands::NONE, Operands::NONE);
+                    for (index, &operand) in operands.iter().enumerate() {
+                        if self.leaves_to_callee(operand) {
+                            kept |= Operands::only(index);
+                        }
+                        if self.is_new_and_weak(operand) {
+                            weak |= Operands::only(index);
+                        }
+                    }
                     if !kept.is_empty() {
                         learn(Lesson::MustKeep(callee.node, kept));
+                    }
+                    if !weak.is_empty() {
+                        learn(Lesson::GetsWeak(callee.node, weak));
                     }
                 }
             }
@@ -164,6 +175,16 @@ impl Heap<'_> {
             .reach
             .intersects(Traits::KEPT)
             && !self.sketch.step(value).is_some_and(is_passed_on)
+    }
+
+    /// Whether the value is a weak collection that is made here, a view of one, or its factory.
+    fn is_new_and_weak(&self, value: ValueId) -> bool {
+        let graph = &self.space.graph;
+        let is_such = |id| graph[id].traits.contains(Traits::WEAK) && self.is_new(id);
+        graph[value.into()].reach.contains(Traits::WEAK)
+            && (graph.bases(value.into(), |link| matches!(link, Link::Is | Link::Views)))
+                .iter()
+                .any(|base| is_such(base.object))
     }
 
     /// The large values that the method hands over to callees, and the sizes that it tells them.

@@ -78,7 +78,7 @@ impl Choice {
                     summary.manner |= target.manner & Manner::OBSERVING;
                 }
                 if self.base.may_make_anything() {
-                    summary.result |= target.result & Traits::NOTICED;
+                    summary.result |= target.result & (Traits::NOTICED | Traits::WEAK);
                 } else if target.result.intersects(Traits::NOTICED) {
                     summary.result |= Traits::UNTRACED;
                 }

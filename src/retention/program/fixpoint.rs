@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::call_graph::{Dependencies, Lists, Order};
+use super::injection;
 use crate::retention::flags::{Operands, Traits};
 use crate::retention::heap::{Callers, Heap, Lesson, Prospects, Workspace};
 use crate::retention::link::{Body, Classes, Facts, Lookup, NodeId, Stage};
@@ -321,7 +322,7 @@ impl Solver<'_> {
                 let mut heap =
                     Heap::evaluate(self.classes.sketch(node), facts, Callers::Any, space);
                 prospects = heap.prospects();
-                heap.teach(|lesson| outcomes.fields.extend(self.note(lesson)));
+                heap.teach(|lesson| self.note(lesson, &mut outcomes.fields));
                 standing.has_users.then(|| heap.summarise())
             }),
         };
@@ -334,26 +335,32 @@ impl Solver<'_> {
         outcomes.nodes.push((prospects, summary));
     }
 
-    /// Gives back what is news about a field, which has to wait for the end of the batch.
-    fn note(&self, lesson: Lesson) -> Option<FieldNews> {
+    /// What is news about a field has to wait for the end of the batch.
+    fn note(&self, lesson: Lesson, news: &mut Vec<FieldNews>) {
+        let holds = |field, traits| {
+            (!self.facts.summaries[field].result.contains(traits)).then_some(FieldNews {
+                field,
+                traits,
+                number: None,
+            })
+        };
         match lesson {
             Lesson::MustKeep(callee, operands) => {
                 self.kept[callee.index()].fetch_or(operands.0, Relaxed);
-                None
             }
-            Lesson::FieldHolds(field, traits) => {
-                (!self.facts.summaries[field].result.contains(traits)).then_some(FieldNews {
-                    field,
-                    traits,
-                    number: None,
-                })
+            Lesson::GetsWeak(callee, operands) => {
+                let fields = injection::fields(self.classes, self.facts, callee, operands);
+                news.extend(fields.iter().filter_map(|&it| holds(it, Traits::WEAK)));
             }
-            Lesson::FieldIs(field, number) => (self.writes[field.index()].load(Relaxed) == 1)
-                .then_some(FieldNews {
+            Lesson::FieldHolds(field, traits) => news.extend(holds(field, traits)),
+            Lesson::FieldIs(field, number) => {
+                let is_set_once = self.writes[field.index()].load(Relaxed) == 1;
+                news.extend(is_set_once.then_some(FieldNews {
                     field,
                     traits: Traits::empty(),
                     number: Some(number),
-                }),
+                }));
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 mod arguments;
 mod call_graph;
 mod fixpoint;
+mod injection;
 mod outlook;
 mod reading;
 mod recursion;

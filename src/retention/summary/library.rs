@@ -60,6 +60,8 @@ bitflags! {
         const CALLS_BACK = 1 << 32;
         const REFLECTS = 1 << 33;
         const INTERNS = 1 << 34;
+        const SPELLS = 1 << 35;
+        const REDUCES = 1 << 36;
     }
 }
 
@@ -158,6 +160,8 @@ impl Library {
             (&tables.closes, Role::CLOSES),
             (&tables.inspects, Role::INSPECTS),
             (&tables.passes, Role::PASSES),
+            (&tables.spells, Role::SPELLS),
+            (&tables.reduces, Role::REDUCES),
             (&tables.copies, Role::COPIES),
             (&tables.wraps, Role::WRAPS),
             (&tables.views, Role::VIEWS),
@@ -216,6 +220,8 @@ impl Library {
             (&tables.weak_collections, Traits::WEAK),
             (&tables.in_memory, Traits::IN_MEMORY),
             (&tables.plain, Traits::PLAIN),
+            (&tables.trivial, Traits::TRIVIAL),
+            (&tables.emptied_on_close, Traits::EMPTIED_ON_CLOSE),
         ];
         for (names, traits) in listed {
             self.types

@@ -127,6 +127,13 @@ bitflags! {
 
         /// It may throw something that holds what must be kept.
         const THROWS_HOLDER = 1 << 22;
+        /// It returns its first operand if that is a string.
+        const SPELLS = 1 << 23;
+        /// Its result is a collector that keeps little of a stream.
+        const REDUCES = 1 << 24;
+        /// It takes items out of its first operand, and puts them into the second.
+        const HANDS_OUT = 1 << 25;
+
         const THROWING = Self::THROWS_OBSERVED.bits() | Self::THROWS_HOLDER.bits();
         const OBSERVING = Self::OBSERVES_CONTENTS.bits() | Self::THROWING.bits();
     }

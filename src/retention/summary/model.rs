@@ -34,6 +34,9 @@ pub fn additions(entry: Entry, method: &Symbol) -> Summary {
         (Role::MEASURES, Manner::MEASURES),
         (Role::CLOSES, Manner::CLOSES),
         (Role::CALLS_BACK, Manner::CALLS_BACK),
+        (Role::SPELLS, Manner::SPELLS),
+        (Role::REDUCES, Manner::REDUCES),
+        (Role::TRANSFERS | Role::CLEARS, Manner::HANDS_OUT),
         (Role::PRESIZED, Manner::PRESIZED),
         (Role::PRESIZED_LAZILY, Manner::LAZY),
     ] {
