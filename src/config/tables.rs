@@ -55,6 +55,8 @@ pub struct Tables {
     pub wraps: Vec<Methods>,
     /// Methods whose result reads from and writes to their first operand.
     pub views: Vec<Methods>,
+    /// Those of the views that show only a part, so that a copy of one may be small.
+    pub narrows: Vec<Methods>,
     /// Methods that put their other operands into the first.
     pub stores: Vec<Methods>,
     /// Methods that make their first operand grow by a copy of the others.
@@ -100,7 +102,7 @@ pub struct Tables {
     pub plain: Vec<Name>,
     /// Types whose instances are tiny or never collected.
     pub trivial: Vec<Name>,
-    /// Streams that let go of their buffer and their source when they are closed.
+    /// Streams that let go of their buffer or their source when they are closed.
     pub emptied_on_close: Vec<Name>,
     /// The simple names of annotations that mark a class, field, method or variable as keep-alive.
     pub keep_annotations: Vec<Name>,

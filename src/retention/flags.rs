@@ -38,7 +38,7 @@ bitflags! {
         const UNVETTED = 1 << 13;
         /// Of a type: an instance is tiny, or is never collected.
         const TRIVIAL = 1 << 14;
-        /// Of a type: closing an instance lets go of all that it holds.
+        /// Of a type: closing an instance may let go of all that it holds.
         const EMPTIED_ON_CLOSE = 1 << 15;
 
         /// The program can notice its collection.

@@ -88,6 +88,10 @@ impl TypeKey {
         }
     }
 
+    pub fn is_object(self) -> bool {
+        self == Self::of_name(b"java/lang/Object")
+    }
+
     pub fn is_reference(self) -> bool {
         self != Self::PRIMITIVE
     }

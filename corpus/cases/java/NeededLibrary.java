@@ -106,6 +106,28 @@ public class NeededLibrary extends Watching {
         use(body);
     }
 
+    static <T> T remembered(Supplier<T> maker) { T made = maker.get(); shelf = made; return made; }
+
+    static <T> T cached(Map<String, T> cache, Supplier<T> maker) {
+        T made = maker.get();
+        cache.put("last", made);
+        return made;
+    }
+
+    public static void helperRemembersResult() throws Exception {
+        byte[] data = remembered(() -> load());
+        use(data);
+        serve();
+    }
+
+    public static void helperCachesResult() throws Exception {
+        Map<String, byte[]> cache = new HashMap<>();
+        byte[] data = cached(cache, () -> load());
+        use(data);
+        serve();
+        use(cache);
+    }
+
     public static void textInLiveJoiner() throws Exception {
         String text = "x".repeat(SIZE);
         StringJoiner page = new StringJoiner("\n");

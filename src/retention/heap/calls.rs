@@ -30,9 +30,6 @@ impl Heap<'_> {
             let item = self.put_new(batch.into(), step, Place::Unknown, Route::Forwarded);
             self.space.graph[item].traits = Traits::ITEM;
         }
-        if summary.manner.contains(Manner::GATHERS) {
-            self.space.gatherings.push(value);
-        }
         if let Some(hazard) = summary.hazard {
             self.space.sites.push(Site::new(step.at, hazard, value));
         }
@@ -106,7 +103,8 @@ impl Heap<'_> {
                 } else {
                     Link::Holds
                 };
-                self.space.graph.connect(edge(link));
+                let is_sure = link == Link::Views || !self.is_narrow_view(operand);
+                self.space.graph.connect(edge(link).sure_if(is_sure));
             } else if summary.result.contains(Traits::ITEM) {
                 self.take_part(result, Link::TakenFrom, operand.into(), false);
             } else if !(is_plain || is_gathered && self.pipeline(operand).is_read) {
@@ -120,15 +118,10 @@ impl Heap<'_> {
                 .as_ref()
                 .is_some_and(|sizes| !sizes.result.is_nothing())
         {
-            let mut sized = result;
-            if !is_plain && !summary.manner.contains(Manner::PRESIZED) {
-                // What the result holds can be taken out again.
-                sized = self.space.graph.add(Some(step.at));
-                self.space.graph.connect(Edge {
-                    at: Some(step.at),
-                    ..Edge::new(result, Link::Holds, sized)
-                });
-            }
+            let sized = match is_plain || summary.manner.contains(Manner::PRESIZED) {
+                true => result,
+                false => self.hold_new(result, step),
+            };
             self.measure_later(
                 sized,
                 value,
@@ -143,6 +136,27 @@ impl Heap<'_> {
                 callee.result.is_primitive_array() || summary.manner.contains(Manner::DRAINS);
             self.measure_later(result, value, Measure::Copy);
         }
+    }
+
+    /// Something that a call's result holds, and that can be taken out again.
+    pub(super) fn hold_new(&mut self, result: ObjectId, call: &Step) -> ObjectId {
+        let held = self.space.graph.add(Some(call.at));
+        self.space.graph.connect(Edge {
+            at: Some(call.at),
+            ..Edge::new(result, Link::Holds, held)
+        });
+        held
+    }
+
+    /// Whatever takes such a view usually copies it, and then holds little of what is behind it.
+    fn is_narrow_view(&self, value: ValueId) -> bool {
+        let call = self
+            .sketch
+            .step(value)
+            .filter(|it| it.action == Action::Call);
+        call.is_some_and(|call| {
+            (self.facts.summary(call.symbol()).manner).contains(Manner::NARROWS)
+        })
     }
 
     fn spell(&mut self, result: ObjectId, call: &Step) {
@@ -221,7 +235,7 @@ impl Heap<'_> {
                     let effect = Effect::Store {
                         object,
                         place: place(summary),
-                        is_sure: is_sure && is_call,
+                        is_sure: is_sure && is_call && !self.is_narrow_view(operand),
                     };
                     let route = match route(callee, summary) {
                         Route::InMemory => Route::Forwarded,

@@ -1,7 +1,7 @@
 //! What follows from making a lambda, and from handing it to a callee.
 
 use super::calls::route;
-use super::changes::{Effect, Route};
+use super::changes::{Effect, Extent, Route};
 use super::measure::Measure;
 use super::observe::Depth;
 use super::{Edge, Heap, Link, Place, Site};
@@ -55,6 +55,9 @@ impl Heap<'_> {
             if is_run {
                 self.run_lambda(value, call, lambda);
             }
+            if is_run && callee.part_of.has(index) {
+                self.return_for_lambda(value, call, operand);
+            }
             if is_run && is_callback {
                 self.fill_for_each(value, call, lambda);
             }
@@ -85,6 +88,10 @@ impl Heap<'_> {
                     Effect::Observe(Depth::Contents),
                 );
             }
+            if self.has_argument(lambda, body.empties) && self.is_reference(other) {
+                let effect = Effect::Empty(Place::Unknown, Extent::Some);
+                self.change(other.into(), call, Route::Forwarded, effect);
+            }
             for (&captured, stored) in sketch.operands(lambda).iter().zip(body.stored_in) {
                 if self.has_argument(lambda, stored) && self.is_reference(captured) {
                     self.may_store(other.into(), captured.into(), call);
@@ -111,6 +118,22 @@ impl Heap<'_> {
             if returns_captured {
                 self.may_store(made.into(), holder.into(), call);
             }
+        }
+    }
+
+    /// A generic helper that runs a lambda, as in `timed(() -> load())`, gives back its result.
+    fn return_for_lambda(&mut self, value: ValueId, call: &Step, lambda: ValueId) {
+        let body = self.sketch.step(lambda).map(Step::symbol);
+        let sizes = body.and_then(|body| self.facts.summary(body).sizes.as_deref());
+        if sizes.is_some_and(|sizes| !sizes.result.is_nothing())
+            && self.facts.callee(call.symbol()).result.is_object()
+        {
+            // The helper knows only that some lambda of the program makes something watched.
+            let result = &mut self.space.graph[value.into()];
+            result.traits -= Traits::UNVETTED;
+            result.contents -= Traits::UNVETTED;
+            let made = self.hold_new(value.into(), call);
+            self.measure_later(made, value, Measure::Returned(lambda));
         }
     }
 

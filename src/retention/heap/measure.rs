@@ -3,7 +3,7 @@
 use super::{Edge, Heap, Link, ObjectId, Site, Standing, Without};
 use crate::retention::keys::TypeKey;
 use crate::retention::sketch::{Action, Loop, Step, ValueId};
-use crate::retention::summary::{Amount, HazardKind, Manner, Size};
+use crate::retention::summary::{Amount, HazardKind, Manner, Size, Sizes};
 
 /// Where an object's own size comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +17,8 @@ pub enum Measure {
     Gathered,
     /// By a lambda, for each element of a stream.
     Added,
+    /// By this lambda, and passed on by the callee that runs it.
+    Returned(ValueId),
     Appended,
 }
 
@@ -74,7 +76,7 @@ impl Heap<'_> {
         match measure {
             Measure::Appended => false,
             _ if !size.grows || size.is_proved(self.facts.threshold) => true,
-            Measure::Array | Measure::Gathered | Measure::Added => true,
+            Measure::Array | Measure::Gathered | Measure::Added | Measure::Returned(_) => true,
             Measure::Result => {
                 sizes().is_some_and(|sizes| sizes.result.may_be_large(self.facts.threshold))
             }
@@ -109,6 +111,7 @@ impl Heap<'_> {
             }
             (Measure::Gathered, _) => return self.gathered(step),
             (Measure::Added, _) => return self.added_for_each(step),
+            (Measure::Returned(lambda), _) => return self.of_lambda(lambda, |it| it.result),
             (Measure::Appended, _) => return self.append(operands),
             _ if summary.manner.contains(Manner::LAZY) && !self.is_stored_into(step) => {
                 return Size::default();
@@ -119,6 +122,17 @@ impl Heap<'_> {
         };
         let threshold = self.facts.threshold;
         size.bind(|index| self.operand_amount(operands, index), threshold)
+    }
+
+    /// One of the sizes of a lambda's body, as far as it does not depend on the arguments.
+    pub(super) fn of_lambda(&mut self, lambda: ValueId, pick: impl Fn(&Sizes) -> Size) -> Size {
+        let (facts, sketch) = (self.facts, self.sketch);
+        let Some(lambda) = sketch.step(lambda) else {
+            return Size::default();
+        };
+        let sizes = facts.summary(lambda.symbol()).sizes.as_deref();
+        let captured = |index| self.operand_amount(sketch.operands(lambda), index);
+        (sizes.map(pick).unwrap_or_default()).bind(captured, facts.threshold)
     }
 
     fn is_stored_into(&self, making: &Step) -> bool {

@@ -18,6 +18,7 @@ mod spread;
 mod steps;
 mod summarise;
 mod teach;
+mod weak;
 mod weigh;
 
 pub use changes::{Effect, Extent};
@@ -93,8 +94,6 @@ pub struct Workspace {
     pub changes: Vec<changes::Change>,
     unmeasured: Vec<(ObjectId, ValueId, measure::Measure)>,
     appends: Vec<ValueId>,
-    /// The calls that collect a stream.
-    gatherings: Vec<ValueId>,
     thrown: Vec<ObjectId>,
     /// By each loop's first instruction.
     trips: FxHashMap<InsnId, (Amount, bool)>,
@@ -131,7 +130,6 @@ impl<'a> Heap<'a> {
         space.changes.clear();
         space.unmeasured.clear();
         space.appends.clear();
-        space.gatherings.clear();
         space.thrown.clear();
         space.trips.clear();
         let mut heap = Self {

@@ -92,7 +92,16 @@ impl Heap<'_> {
     }
 
     fn length(&mut self, value: ValueId) -> Amount {
-        self.weigh(value.into(), Without::Nothing).size.length()
+        let size = self.weigh(value.into(), Without::Nothing).size;
+        // A container of one large array is not as long as that array.
+        let is_inside = size.piece.is_none()
+            && size.carrier.is_primitive_array()
+            && size.carrier != self.space.graph[value.into()].type_key;
+        if is_inside {
+            Amount::Unknown
+        } else {
+            size.length()
+        }
     }
 
     /// How often the loop goes round, and whether that is exact or only the most.

@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::changes::{Change, Effect, Route};
+use super::changes::{Change, Effect};
 use super::object::Object;
-use super::{Heap, Link, ObjectId, Place};
+use super::{Heap, Link, ObjectId};
 use crate::retention::flags::Traits;
 use crate::retention::sketch::{Action, Step, ValueId};
 use crate::retention::summary::Manner;
@@ -38,8 +38,9 @@ impl Heap<'_> {
         for fixed in &mut self.space.graph.objects[..ValueId::FIXED] {
             (fixed.traits, fixed.reach) = Default::default();
         }
-        self.space.graph.spread_traits();
-        if self.observe_weakly_gathered() | self.observe_weakly_stored() {
+        if self.space.graph.spread_traits().contains(Traits::WEAK) {
+            self.observe_weakly_mingled();
+            self.observe_weakly_stored();
             self.space.graph.spread_traits();
         }
         if self.throws_own(|thrown| thrown.reach.intersects(Traits::NOTICED)) {
@@ -47,7 +48,7 @@ impl Heap<'_> {
         }
     }
 
-    fn observe(&mut self, object: ObjectId, depth: Depth) {
+    pub(super) fn observe(&mut self, object: ObjectId, depth: Depth) {
         let mut met = SmallVec::<[_; 8]>::from_slice(&[(object, depth)]);
         while let Some((object, depth)) = met.pop() {
             let known = &mut self.space.graph[object];
@@ -114,48 +115,6 @@ impl Heap<'_> {
         parts
             .map(|edge| edge.to)
             .filter(move |&other| read(other) == read(part))
-    }
-
-    /// Tells whether any stream is collected into a weak collection, which a lambda supplies.
-    fn observe_weakly_gathered(&mut self) -> bool {
-        let (sketch, mut observed) = (self.sketch, false);
-        for index in 0..self.space.gatherings.len() {
-            let result = self.space.gatherings[index];
-            let operands = sketch.step(result).map(|call| sketch.operands(call));
-            let is_weak = |&it: &ValueId| self.space.graph[it.into()].reach.contains(Traits::WEAK);
-            if let Some([stream, collectors @ ..]) = operands
-                && collectors.iter().chain([&result]).any(is_weak)
-            {
-                self.space.graph[result.into()].traits |= Traits::WEAK;
-                self.observe((*stream).into(), Depth::Contents);
-                observed = true;
-            }
-        }
-        observed
-    }
-
-    /// Tells whether anything is put into a weak collection.
-    fn observe_weakly_stored(&mut self) -> bool {
-        let mut observed = false;
-        for index in 0..self.space.changes.len() {
-            let Change {
-                target,
-                route,
-                effect,
-                ..
-            } = self.space.changes[index];
-            let container = &self.space.graph[target];
-            if let Effect::Store { object, place, .. } = effect
-                && (route != Route::Direct
-                    || container.traits.contains(Traits::WEAK) && !matches!(place, Place::Field(_)))
-                && (container.traits | container.contents).contains(Traits::WEAK)
-            {
-                // It may be a collection of keys.
-                self.observe(object, Depth::Contents);
-                observed = true;
-            }
-        }
-        observed
     }
 
     /// In a large program, nearly every exception from elsewhere leads to something watched.

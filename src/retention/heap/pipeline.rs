@@ -101,16 +101,10 @@ impl<'a> Heap<'a> {
         let &[stream, lambda] = self.sketch.operands(call) else {
             return Size::default();
         };
-        let (pipeline, threshold) = (self.pipeline(stream), self.facts.threshold);
-        let body = self.sketch.step(lambda).map(Step::symbol);
-        let sizes = body.and_then(|body| self.facts.summary(body).sizes.as_deref());
-        let each = sizes.map(|sizes| sizes.filling).unwrap_or_default();
-        let (each, count) = (
-            each.bind(|_| Amount::Unknown, threshold),
-            self.element_count(&pipeline),
-        );
+        let count = self.element_count(&self.pipeline(stream));
+        let each = self.of_lambda(lambda, |sizes| sizes.filling);
         // The lambda may add on only some of its calls.
-        each.repeated(count, false, threshold)
+        each.repeated(count, false, self.facts.threshold)
     }
 
     /// The size of the result of a call that gathers a stream's elements.

@@ -104,10 +104,12 @@ impl Graph {
         );
     }
 
-    /// Carries traits up to all that reach them.
-    pub fn spread_traits(&mut self) {
+    /// Carries traits up to all that reach them, and gives those that any object has.
+    pub fn spread_traits(&mut self) -> Traits {
+        let mut any = Traits::empty();
         for object in &mut self.objects {
             object.reach |= object.traits;
+            any |= object.traits;
         }
         self.settle(
             |edge| [edge.to, edge.from],
@@ -130,5 +132,6 @@ impl Graph {
                 added.bits()
             },
         );
+        any
     }
 }

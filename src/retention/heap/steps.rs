@@ -264,8 +264,12 @@ impl Heap<'_> {
         }
         let place = Place::Field(step.detail);
         // Setting a name or a flag is not taken to let go of what a callee put into the object.
-        let may_hold_bulk = field.result.is_primitive_array()
-            || stored == ObjectId::NULL && !field.traits.contains(Traits::PLAIN);
+        let is_empty = stored == ObjectId::NULL
+            || self
+                .step(stored)
+                .is_some_and(|it| matches!(it.action, Action::New | Action::NewArray));
+        let may_hold_bulk =
+            field.result.is_primitive_array() || is_empty && !field.traits.contains(Traits::PLAIN);
         if may_hold_bulk || !self.is_summary() {
             let extent = if may_hold_bulk {
                 Extent::BulkyField

@@ -70,7 +70,6 @@ impl Heap<'_> {
     }
 
     pub fn teach(&mut self, mut learn: impl FnMut(Lesson)) {
-        self.teach_by_reads(&mut learn);
         self.teach_shelves(&mut learn);
         for step in self
             .sketch
@@ -121,49 +120,37 @@ impl Heap<'_> {
         }
     }
 
-    /// A field also holds the weak collections that are put into what is read from it.
-    fn teach_by_reads(&self, learn: &mut impl FnMut(Lesson)) {
-        let graph = &self.space.graph;
-        for edge in graph
-            .edges
-            .iter()
-            .filter(|edge| graph[edge.to].traits.contains(Traits::WEAK))
-        {
-            if let Some(read) = self
-                .step(edge.from)
-                .filter(|step| step.action == Action::Get && edge.link == Link::Holds)
-                && let field = self.facts.callee(read.symbol()).node
-                && self.facts.is_derived(field)
-            {
-                learn(Lesson::FieldHolds(field, Traits::WEAK));
-            }
-        }
-    }
-
     /// What is put into a field's container, or is watched once read, is there for other methods.
     fn teach_shelves(&self, learn: &mut impl FnMut(Lesson)) {
         let graph = &self.space.graph;
         for change in &self.space.changes {
-            let is_shelved = match change.effect {
+            let traits = match change.effect {
                 Effect::Store {
                     object,
-                    place: Place::Element | Place::Cell | Place::Unknown,
-                    is_sure: true,
+                    place,
+                    is_sure,
                 } => {
                     // As for a variable, a resource counts only if it is not many steps away.
                     let stored = &graph[object];
-                    stored.reach.intersects(Traits::NOTICED - Traits::RESOURCE)
-                        || stored.traits & (Traits::RESOURCE | Traits::OPAQUE) == Traits::RESOURCE
+                    let is_noticed = stored.reach.intersects(Traits::NOTICED - Traits::RESOURCE)
+                        || stored.traits & (Traits::RESOURCE | Traits::OPAQUE) == Traits::RESOURCE;
+                    let is_inside = matches!(place, Place::Element | Place::Cell | Place::Unknown);
+                    let mut traits = stored.traits & Traits::WEAK;
+                    if is_sure && is_inside {
+                        traits |= stored.contents & Traits::WEAK;
+                        traits.set(Traits::SHELVED, is_noticed);
+                    }
+                    traits
                 }
-                Effect::Observe(Depth::Object) => true,
-                _ => false,
+                Effect::Observe(Depth::Object) => Traits::SHELVED,
+                _ => Traits::empty(),
             };
-            if is_shelved
+            if !traits.is_empty()
                 && let Some(read) = self.read_behind(change.target)
                 && let field = self.facts.callee(read.symbol()).node
                 && self.facts.is_derived(field)
             {
-                learn(Lesson::FieldHolds(field, Traits::SHELVED));
+                learn(Lesson::FieldHolds(field, traits));
             }
         }
     }
@@ -177,14 +164,12 @@ impl Heap<'_> {
             && !self.sketch.step(value).is_some_and(is_passed_on)
     }
 
-    /// Whether the value is a weak collection that is made here, a view of one, or its factory.
+    /// Whether the value is made here, and is or holds a weak collection or its factory.
     fn is_new_and_weak(&self, value: ValueId) -> bool {
         let graph = &self.space.graph;
-        let is_such = |id| graph[id].traits.contains(Traits::WEAK) && self.is_new(id);
+        let is_alias = |link| matches!(link, Link::Is | Link::Views);
         graph[value.into()].reach.contains(Traits::WEAK)
-            && (graph.bases(value.into(), |link| matches!(link, Link::Is | Link::Views)))
-                .iter()
-                .any(|base| is_such(base.object))
+            && (graph.bases(value.into(), is_alias).iter()).any(|base| self.is_new(base.object))
     }
 
     /// The large values that the method hands over to callees, and the sizes that it tells them.

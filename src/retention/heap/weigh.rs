@@ -231,6 +231,9 @@ impl Heap<'_> {
             .loops_since(made, at)
             .take(if weight.size.is_nothing() { 0 } else { loops })
         {
+            if self.sketch.leaves_after(around, *inner.end()) {
+                continue;
+            }
             let (trips, exact) = self.trips(around);
             self.space.graph.work += self.sketch.jump_count();
             let exact = exact && !self.sketch.trip_may_skip(around, inner);
@@ -255,8 +258,11 @@ impl Heap<'_> {
             return Weight::default();
         }
         let whole = self.weigh_object(edge.to, descent);
-        let is_the_bulk = self.space.graph[edge.from].type_key == whole.size.carrier;
+        let (part, carrier) = (&self.space.graph[edge.from], whole.size.carrier);
+        let is_the_bulk = part.type_key == carrier;
         match whole.size.piece {
+            // Such as the key of a map whose values are large.
+            _ if !is_the_bulk && part.is_plain && carrier.is_primitive_array() => Weight::default(),
             Some(piece) if is_the_bulk || edge.link == Link::ElementOf => {
                 let size = Size::of(Amount::Constant(piece.into()), whole.size.carrier);
                 Weight {

@@ -121,7 +121,8 @@ impl Facts {
     /// Why the program could miss what a lambda with this body returns, or what is put into that.
     pub fn made_by(&self, body: SymbolId) -> Traits {
         let (callee, summary) = (self.callee(body), self.summary(body));
-        let mut made = (callee.traits | summary.result) & (Traits::NOTICED | Traits::WEAK);
+        let mut made =
+            (callee.traits | summary.result) & (Traits::NOTICED | Traits::SUSPECTED | Traits::WEAK);
         if callee.is_constructor {
             made.set(Traits::OBSERVED, summary.observes.has(0));
             for (gainers, traits) in summary.gains() {

@@ -175,6 +175,8 @@ impl Outliner {
             in_library,
             traits: if is_watched {
                 Traits::WATCHED
+            } else if is_only_numbers(class) {
+                Traits::TRIVIAL
             } else {
                 Traits::empty()
             },
@@ -194,6 +196,15 @@ impl Outliner {
 
 fn instance_fields<'c>(class: &'c ClassFile) -> impl Iterator<Item = &'c Member<'c>> {
     class.fields.iter().filter(|field| !field.is_static())
+}
+
+fn is_only_numbers(class: &ClassFile) -> bool {
+    class.access.has(Access::FINAL)
+        && matches!(
+            class.superclass,
+            Some(b"java/lang/Object" | b"java/lang/Record")
+        )
+        && instance_fields(class).all(|field| field.descriptor.len() == 1)
 }
 
 /// Like HotSpot, this does not count a finalizer that is empty.

@@ -5,7 +5,6 @@
 use fixedbitset::FixedBitSet;
 
 use crate::retention::flags::{Operands, Traits};
-use crate::retention::keys::TypeKey;
 use crate::retention::link::{Classes, Facts, NodeId};
 use crate::retention::sketch::{Action, ValueId};
 
@@ -42,7 +41,7 @@ pub fn fields(classes: &Classes, facts: &Facts, callee: NodeId, given: Operands)
             if step.action == Action::Call {
                 derived.set(value.index(), !is_plain);
                 calls.extend(facts.bodies(target.node).map(|body| (body, passed)));
-            } else if passed.has(1) && target.result != TypeKey::of_name(b"java/lang/Object") {
+            } else if passed.has(1) && !target.result.is_object() {
                 // The field of a pair or a node would make the contents of all such weak.
                 fields.extend(facts.bodies(target.node));
             }

@@ -162,6 +162,16 @@ impl<'a> Sketch<'a> {
         self.jumps.iter().any(|jump| jump.first < at && skips(jump))
     }
 
+    /// Whether the loop ends after this instruction, as before a `break`, unless something throws.
+    pub fn leaves_after(&self, around: &Loop, at: InsnId) -> bool {
+        let mut jumps = self.jumps.iter();
+        let next = jumps.find(|jump| jump.kind != JumpKind::Handler && jump.first >= at);
+        next.is_some_and(|jump| match jump.kind {
+            JumpKind::Goto => jump.to > around.last,
+            kind => kind == JumpKind::Return,
+        })
+    }
+
     /// Whether a trip of the loop can pass over the code in `inner`.
     pub fn trip_may_skip(&self, around: &Loop, inner: RangeInclusive<InsnId>) -> bool {
         self.jumps

@@ -62,6 +62,7 @@ bitflags! {
         const INTERNS = 1 << 34;
         const SPELLS = 1 << 35;
         const REDUCES = 1 << 36;
+        const NARROWS = 1 << 37;
     }
 }
 
@@ -165,6 +166,7 @@ impl Library {
             (&tables.copies, Role::COPIES),
             (&tables.wraps, Role::WRAPS),
             (&tables.views, Role::VIEWS),
+            (&tables.narrows, Role::NARROWS),
             (&tables.stores, Role::STORES),
             (&tables.appends, Role::APPENDS),
             (&tables.gets, Role::GETS),

@@ -133,6 +133,10 @@ bitflags! {
         const REDUCES = 1 << 24;
         /// It takes items out of its first operand, and puts them into the second.
         const HANDS_OUT = 1 << 25;
+        /// Its code is not seen, or runs a callback, so it may put any operand into any other.
+        const MINGLES = 1 << 26;
+        /// Its result is a view of only some of what its first operand holds.
+        const NARROWS = 1 << 27;
 
         const THROWING = Self::THROWS_OBSERVED.bits() | Self::THROWS_HOLDER.bits();
         const OBSERVING = Self::OBSERVES_CONTENTS.bits() | Self::THROWING.bits();
@@ -195,6 +199,7 @@ impl Summary {
             may_escape: Operands::ALL,
             needs: Operands::ALL,
             result: Traits::OPAQUE | Traits::SHARED,
+            manner: Manner::MINGLES,
             ..Self::default()
         }
     }

@@ -33,7 +33,8 @@ pub fn additions(entry: Entry, method: &Symbol) -> Summary {
         (Role::POLLS, Manner::POLLS),
         (Role::MEASURES, Manner::MEASURES),
         (Role::CLOSES, Manner::CLOSES),
-        (Role::CALLS_BACK, Manner::CALLS_BACK),
+        (Role::CALLS_BACK, Manner::CALLS_BACK | Manner::MINGLES),
+        (Role::NARROWS, Manner::NARROWS),
         (Role::SPELLS, Manner::SPELLS),
         (Role::REDUCES, Manner::REDUCES),
         (Role::TRANSFERS | Role::CLEARS, Manner::HANDS_OUT),
@@ -197,7 +198,7 @@ fn add_holding(summary: &mut Summary, roles: Role, method: &Symbol) {
     }
     if roles.contains(Role::GATHERS) {
         summary.may_wrap = all;
-        summary.manner |= Manner::GATHERS;
+        summary.manner |= Manner::GATHERS | Manner::MINGLES;
     }
     if roles.contains(Role::ESCAPES) {
         summary.escapes = all;
@@ -207,6 +208,7 @@ fn add_holding(summary: &mut Summary, roles: Role, method: &Symbol) {
 
 /// A library method that no table lists keeps its arguments in its receiver or its result.
 fn add_guess(summary: &mut Summary, method: &Symbol) {
+    summary.manner |= Manner::MINGLES;
     summary.may_wrap = arguments(method);
     summary.result |= Traits::OPAQUE;
     if method.has_receiver() {
