@@ -24,7 +24,7 @@ mod weigh;
 pub use changes::{Effect, Extent};
 pub use hazards::Site;
 pub use object::{Edge, Held, Holders, Link, ObjectId, Place, Standing};
-pub use teach::{Lesson, Prospects};
+pub use teach::{Lesson, Prospects, Weak};
 pub use weigh::{Weight, Without};
 
 use rustc_hash::FxHashMap;

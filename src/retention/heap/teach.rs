@@ -1,7 +1,7 @@
 //! What an evaluation shows about other members: what goes into fields, and what callees are given.
 
 use super::observe::Depth;
-use super::{Argument, Effect, Heap, Link, Place, Site, Without};
+use super::{Argument, Effect, Heap, Place, Site, Without};
 use crate::retention::flags::{Operands, Traits};
 use crate::retention::link::NodeId;
 use crate::retention::sketch::{Action, Step, ValueId};
@@ -14,8 +14,14 @@ pub enum Lesson {
     FieldIs(NodeId, Amount),
     /// The callee gets something for these operands that must be kept.
     MustKeep(NodeId, Operands),
-    /// The callee gets a weak collection for these operands, or a lambda that makes one.
-    GetsWeak(NodeId, Operands),
+    GetsWeak(NodeId, Weak),
+}
+
+/// The operands of a call that are or hold a weak collection, and the lambdas that make one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Weak {
+    pub collections: Operands,
+    pub factories: Operands,
 }
 
 /// What the second pass may find in a method.
@@ -100,19 +106,22 @@ impl Heap<'_> {
                     }
                 }
                 _ => {
-                    let (mut kept, mut weak) = (Operands::NONE, Operands::NONE);
+                    let (mut kept, mut weak) = (Operands::NONE, Weak::default());
                     for (index, &operand) in operands.iter().enumerate() {
                         if self.leaves_to_callee(operand) {
                             kept |= Operands::only(index);
                         }
-                        if self.is_new_and_weak(operand) {
-                            weak |= Operands::only(index);
+                        if self.brings_weak(operand.into()) {
+                            match self.sketch.step(operand).map(|made| made.action) {
+                                Some(Action::Lambda) => weak.factories |= Operands::only(index),
+                                _ => weak.collections |= Operands::only(index),
+                            }
                         }
                     }
                     if !kept.is_empty() {
                         learn(Lesson::MustKeep(callee.node, kept));
                     }
-                    if !weak.is_empty() {
+                    if weak != Weak::default() {
                         learn(Lesson::GetsWeak(callee.node, weak));
                     }
                 }
@@ -135,11 +144,9 @@ impl Heap<'_> {
                     let is_noticed = stored.reach.intersects(Traits::NOTICED - Traits::RESOURCE)
                         || stored.traits & (Traits::RESOURCE | Traits::OPAQUE) == Traits::RESOURCE;
                     let is_inside = matches!(place, Place::Element | Place::Cell | Place::Unknown);
-                    let mut traits = stored.traits & Traits::WEAK;
-                    if is_sure && is_inside {
-                        traits |= stored.contents & Traits::WEAK;
-                        traits.set(Traits::SHELVED, is_noticed);
-                    }
+                    let mut traits = Traits::empty();
+                    traits.set(Traits::SHELVED, is_sure && is_inside && is_noticed);
+                    traits.set(Traits::WEAK, self.shelves_weak(object, change.target));
                     traits
                 }
                 Effect::Observe(Depth::Object) => Traits::SHELVED,
@@ -162,14 +169,6 @@ impl Heap<'_> {
             .reach
             .intersects(Traits::KEPT)
             && !self.sketch.step(value).is_some_and(is_passed_on)
-    }
-
-    /// Whether the value is made here, and is or holds a weak collection or its factory.
-    fn is_new_and_weak(&self, value: ValueId) -> bool {
-        let graph = &self.space.graph;
-        let is_alias = |link| matches!(link, Link::Is | Link::Views);
-        graph[value.into()].reach.contains(Traits::WEAK)
-            && (graph.bases(value.into(), is_alias).iter()).any(|base| self.is_new(base.object))
     }
 
     /// The large values that the method hands over to callees, and the sizes that it tells them.

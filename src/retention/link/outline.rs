@@ -52,6 +52,7 @@ pub struct MemberOutline {
     pub access: Access,
     pub body: Body,
     pub stage: Stage,
+    pub returns_reference: bool,
     pub max_locals: u16,
     /// The slots beyond those of the parameters.
     pub own_slots: u16,
@@ -125,6 +126,7 @@ impl Outliner {
                 access: method.access,
                 body,
                 stage: Stage::of(method, self.book.between(start, self.book.end())),
+                returns_reference: matches!(method.descriptor, [.., b';'] | [.., b'[', _]),
                 max_locals,
                 own_slots,
                 name_end: spelled.len() as u32,
@@ -139,6 +141,7 @@ impl Outliner {
                 Body::Field
             },
             stage: Stage::Rest,
+            returns_reference: false,
             max_locals: 0,
             own_slots: 0,
             name_end: spelled.len() as u32,

@@ -33,6 +33,14 @@ impl std::ops::Index<NodeId> for Summaries {
     }
 }
 
+impl std::ops::Index<SummaryId> for Summaries {
+    type Output = Summary;
+
+    fn index(&self, id: SummaryId) -> &Summary {
+        &self.distinct[id.0 as usize]
+    }
+}
+
 impl Summaries {
     pub fn node_count(&self) -> usize {
         self.by_node.len()
@@ -73,8 +81,8 @@ impl Summaries {
         NodeId(self.by_node.len() as u32 - 1)
     }
 
-    /// Whether that changed it.
-    pub fn set(&mut self, node: NodeId, summary: SummaryId) -> bool {
-        std::mem::replace(&mut self.by_node[node.index()], summary) != summary
+    /// Gives the one that it had.
+    pub fn set(&mut self, node: NodeId, summary: SummaryId) -> SummaryId {
+        std::mem::replace(&mut self.by_node[node.index()], summary)
     }
 }

@@ -17,7 +17,7 @@ use crate::retention::flags::{Operands, Traits};
 use crate::retention::heap::{Callers, Heap, Lesson, Prospects, Workspace};
 use crate::retention::link::{Body, Classes, Facts, Lookup, NodeId, Stage};
 use crate::retention::sketch::{Action, Step};
-use crate::retention::summary::Amount;
+use crate::retention::summary::{Amount, Hearsay};
 
 /// Real recursion settles in a few rounds. The limit guarantees an end.
 pub const MAX_EVALUATIONS: u8 = 12;
@@ -59,6 +59,7 @@ struct Standing {
     level: u32,
     has_users: bool,
     is_on_cycle: bool,
+    returns_reference: bool,
     is_waiting: bool,
     evaluations: u8,
     prospects: Prospects,
@@ -131,6 +132,7 @@ pub fn solve(classes: &Classes, facts: &mut Facts) -> Solution {
             level,
             has_users: !users.of(index).is_empty(),
             is_on_cycle: cycles[index].is_some(),
+            returns_reference: !classes.is_member(node) || classes.member(node).returns_reference,
             is_waiting: match classes.is_member(node) {
                 true => classes.member(node).body == Body::Sketched,
                 false => facts.choice(node).is_some() && !facts.is_crowd(node),
@@ -337,7 +339,7 @@ impl Solver<'_> {
 
     /// What is news about a field has to wait for the end of the batch.
     fn note(&self, lesson: Lesson, news: &mut Vec<FieldNews>) {
-        let holds = |field, traits| {
+        let holds = |field: NodeId, traits| {
             (!self.facts.summaries[field].result.contains(traits)).then_some(FieldNews {
                 field,
                 traits,
@@ -381,17 +383,31 @@ impl Solver<'_> {
     }
 
     fn update(&mut self, node: NodeId, summary: Lookup) {
-        let summary = self.facts.summaries.store(summary);
+        let summaries = &mut self.facts.summaries;
+        let summary = summaries.store(summary);
+        let earlier = summaries.set(node, summary);
         // Off a cycle, a node's first turn comes before that of any user.
         let standing = self.standings[node.index()];
         let is_awaited = standing.evaluations == 1 && !standing.is_on_cycle;
-        if self.facts.summaries.set(node, summary) && !is_awaited {
-            self.wake_users(node);
+        if earlier != summary && !is_awaited {
+            let hearsay = summaries[node].hearsay_since(&summaries[earlier]);
+            self.wake_users(node, hearsay);
         }
     }
 
-    fn wake_users(&mut self, node: NodeId) {
+    /// Whether the node may pass this on to others, and does not yet.
+    fn would_repeat(&self, node: NodeId, hearsay: Hearsay) -> bool {
+        let (standing, summary) = (self.standings[node.index()], &self.facts.summaries[node]);
+        standing.has_users
+            && (!summary.manner.contains(hearsay.manner)
+                || standing.returns_reference && !summary.result.contains(hearsay.result))
+    }
+
+    fn wake_users(&mut self, node: NodeId, hearsay: Option<Hearsay>) {
         for &user in self.users.of(node.index()) {
+            if hearsay.is_some_and(|hearsay| !self.would_repeat(user, hearsay)) {
+                continue;
+            }
             let standing = &mut self.standings[user.index()];
             if !standing.is_waiting && standing.evaluations < MAX_EVALUATIONS {
                 standing.is_waiting = true;

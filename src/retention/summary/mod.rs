@@ -192,7 +192,26 @@ pub struct Summary {
     pub sizes: Option<Box<Sizes>>,
 }
 
+/// The part of a summary that changes nothing in a caller's but the same part.
+#[derive(Clone, Copy)]
+pub struct Hearsay {
+    pub result: Traits,
+    pub manner: Manner,
+}
+
 impl Summary {
+    /// What this has that `earlier` has not, if that is only hearsay.
+    pub fn hearsay_since(&self, earlier: &Self) -> Option<Hearsay> {
+        let result = (self.result - earlier.result) & (Traits::SUSPECTED | Traits::UNTRACED);
+        let manner = (self.manner - earlier.manner) & Manner::THROWS_HOLDER;
+        let without = Self {
+            result: self.result - result,
+            manner: self.manner - manner,
+            ..self.clone()
+        };
+        (without == *earlier).then_some(Hearsay { result, manner })
+    }
+
     /// A method of which nothing is known. No finding rests on it.
     pub fn unknown() -> Self {
         Self {
