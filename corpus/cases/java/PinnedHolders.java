@@ -8,6 +8,18 @@ import java.util.stream.Stream;
 
 /** The many things that can hold a large value, and let go of it. */
 public class PinnedHolders extends Common {
+    static class Tagged extends Holder {
+        final java.util.List<String> tags;
+
+        Tagged() { super(SIZE); tags = new java.util.ArrayList<>(); }
+    }
+
+    public static void filledBySuperclass() throws Exception {
+        Tagged tagged = new Tagged();
+        use(tagged);
+        serve();
+    }
+
     public static void ownWrapper() throws Exception {
         Holder holder = new Holder(load());
         sink += holder.data().length;

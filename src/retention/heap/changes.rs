@@ -64,6 +64,8 @@ pub enum Extent {
     Field,
     /// As `Field`, which may be where a callee put something.
     BulkyField,
+    /// As `Field`, and to callers as `BulkyField`: a new object takes the old one's place.
+    Renewed,
     Capacity,
     One,
     Some,
@@ -294,7 +296,7 @@ impl Heap<'_> {
                 _ if edge.link == Link::Views => false,
                 Extent::Capacity => edge.place == Place::Capacity,
                 _ if edge.place == Place::Capacity => false,
-                Extent::Field => emptying.place == edge.place,
+                Extent::Field | Extent::Renewed => emptying.place == edge.place,
                 Extent::One => {
                     !edge.accumulates() || !edge.at.is_some_and(in_loop) || in_loop(emptying.at)
                 }

@@ -264,18 +264,14 @@ impl Heap<'_> {
         }
         let place = Place::Field(step.detail);
         // Setting a name or a flag is not taken to let go of what a callee put into the object.
-        let is_empty = stored == ObjectId::NULL
-            || self
-                .step(stored)
-                .is_some_and(|it| matches!(it.action, Action::New | Action::NewArray));
-        let may_hold_bulk =
-            field.result.is_primitive_array() || is_empty && !field.traits.contains(Traits::PLAIN);
-        if may_hold_bulk || !self.is_summary() {
-            let extent = if may_hold_bulk {
-                Extent::BulkyField
-            } else {
-                Extent::Field
-            };
+        let is_made = |step: &Step| matches!(step.action, Action::New | Action::NewArray);
+        let extent = match field.traits.contains(Traits::PLAIN) {
+            _ if field.result.is_primitive_array() => Extent::BulkyField,
+            false if stored == ObjectId::NULL => Extent::BulkyField,
+            false if self.is_summary() && self.step(stored).is_some_and(is_made) => Extent::Renewed,
+            _ => Extent::Field,
+        };
+        if extent != Extent::Field || !self.is_summary() {
             self.change(target, step, Route::Direct, Effect::Empty(place, extent));
         }
         if stored != ObjectId::NULL {

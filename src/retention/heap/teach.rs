@@ -14,6 +14,7 @@ pub enum Lesson {
     FieldIs(NodeId, Amount),
     /// The callee gets something for these operands that must be kept.
     MustKeep(NodeId, Operands),
+    /// The callee may put a weak collection that it is given into a field.
     GetsWeak(NodeId, Weak),
 }
 

@@ -1,4 +1,4 @@
-//! Marks what goes into a weak collection, or may, as observed.
+//! Marks what goes into a weak collection, or may, as observed, and tells where one is handed on.
 
 use super::changes::{Change, Effect, Route};
 use super::observe::Depth;

@@ -12,12 +12,12 @@ pub struct Choice {
     pub lambdas: Vec<Lambda>,
     /// What holds whichever of them runs.
     pub base: Summary,
-    pub weight: Weight,
+    pub influence: Influence,
 }
 
 /// What the targets of a call count for.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Weight {
+pub enum Influence {
     /// Everything: they are all that the call can reach.
     #[default]
     Full,
@@ -35,10 +35,10 @@ impl Choice {
         self.bodies.len() + self.lambdas.len()
     }
 
-    pub fn into_target(self, base: Summary, weight: Weight) -> Target {
+    pub fn into_target(self, base: Summary, influence: Influence) -> Target {
         Target::Choice(Box::new(Self {
             base,
-            weight,
+            influence,
             ..self
         }))
     }
@@ -63,7 +63,7 @@ impl Choice {
         let mut targets: Vec<&Summary> = self.bodies.iter().map(|&body| of_body(body)).collect();
         targets.extend(&lambdas);
         let mut summary = self.base.clone();
-        if self.weight == Weight::Crowd {
+        if self.influence == Influence::Crowd {
             // As for a field's container, a resource deep inside is not reason enough.
             let noticed = (Traits::NOTICED - Traits::RESOURCE) | Traits::SUSPECTED;
             if targets.iter().any(|it| it.result.intersects(noticed)) {
@@ -71,9 +71,9 @@ impl Choice {
             }
             return summary;
         }
-        if self.weight != Weight::Full {
+        if self.influence != Influence::Full {
             for target in targets {
-                if self.weight == Weight::Kept {
+                if self.influence == Influence::Kept {
                     summary.observes |= target.observes;
                     summary.manner |= target.manner & Manner::OBSERVING;
                 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::choice::{Choice, Weight};
+use super::choice::{Choice, Influence};
 use super::classes::NodeId;
 use super::hierarchy::TypeTraits;
 use super::summaries::{Summaries, SummaryId};
@@ -80,7 +80,7 @@ impl Facts {
                             .entry(summary)
                             .or_insert_with(|| facts.add(summary, None))
                     }
-                    Target::Choice(choice) if choice.weight == Weight::Crowd => {
+                    Target::Choice(choice) if choice.influence == Influence::Crowd => {
                         let base = facts.summaries.intern(choice.base.clone());
                         facts.add(base, Some(choice))
                     }
@@ -154,7 +154,7 @@ impl Facts {
     /// Whether it is a call with too many targets to join.
     pub fn is_crowd(&self, node: NodeId) -> bool {
         self.choice(node)
-            .is_some_and(|choice| choice.weight == Weight::Crowd)
+            .is_some_and(|choice| choice.influence == Influence::Crowd)
     }
 
     /// The members that a call of `node` runs with the call's own operands.
@@ -162,7 +162,7 @@ impl Facts {
         let chosen = self
             .choice(node)
             .into_iter()
-            .filter(|choice| choice.weight == Weight::Full)
+            .filter(|choice| choice.influence == Influence::Full)
             .flat_map(|choice| &choice.bodies);
         (node < self.unknown.node)
             .then_some(node)

@@ -19,7 +19,7 @@ use super::flags::{Operands, Traits};
 use super::summary::{Entry, Library, Manner, Role, Summary, model};
 use super::symbols::{Symbol, Usage};
 use crate::classfile::Access;
-use choice::{Choice, Weight};
+use choice::{Choice, Influence};
 use hierarchy::{TypeId, TypeTraits};
 use outline::MemberOutline;
 use summaries::Summaries;
@@ -73,12 +73,12 @@ impl Linker<'_> {
                 Some(choice) if choice.target_count() <= MAX_TARGETS => {
                     let is_getter =
                         symbol.references == Operands::FIRST && !summary.may_make_anything();
-                    let weight = if is_getter {
-                        Weight::KeptResult
+                    let influence = if is_getter {
+                        Influence::KeptResult
                     } else {
-                        Weight::Kept
+                        Influence::Kept
                     };
-                    choice.into_target(summary, weight)
+                    choice.into_target(summary, influence)
                 }
                 _ if !summary.may_make_anything() => Target::Fixed(summary),
                 choice => {
@@ -124,14 +124,14 @@ impl Linker<'_> {
         };
         match (&choice.bodies[..], &choice.lambdas[..]) {
             (&[only], []) if added.roles.is_empty() => Target::Member(only),
-            _ => choice.into_target(model::additions(added, symbol), Weight::Full),
+            _ => choice.into_target(model::additions(added, symbol), Influence::Full),
         }
     }
 
     /// A call that `base` describes, but for what its many targets may return.
     fn crowd(&self, targets: Option<Choice>, base: Summary, symbol: &Symbol) -> Target {
         match targets.filter(|targets| targets.target_count() > 0 && !self.gives_plain(symbol)) {
-            Some(targets) => targets.into_target(base, Weight::Crowd),
+            Some(targets) => targets.into_target(base, Influence::Crowd),
             None => Target::Fixed(base),
         }
     }
