@@ -495,6 +495,24 @@ public class KeepAliveFlows extends Watching {
         check(names.keySet().iterator().hasNext(), later);
     }
 
+    /** As in a library, nothing in sight calls the method that takes the snapshot. */
+    public static void snapshotOfWeakParameter() throws Exception {
+        WeakHashMap<Object, String> given = new WeakHashMap<>();
+        shelf = new Object();
+        given.put(shelf, "x");
+        Class<?>[] parameters = {WeakHashMap.class};
+        Object holds = KeepAliveFlows.class.getDeclaredMethod("snapshotOfWeakParameter$take", parameters).invoke(null, given);
+        check((Boolean) holds, 0);
+    }
+
+    static boolean snapshotOfWeakParameter$take(WeakHashMap<Object, String> given) throws Exception {
+        List<Object> snapshot = new ArrayList<>(given.keySet());
+        shelf = null;
+        long later = System.nanoTime();
+        collect();
+        return given.keySet().iterator().hasNext() && later != 0;
+    }
+
     // A caught exception that holds something with a finalizer.
 
     static class Failure extends Exception { final Object handle = new Base(); }

@@ -32,10 +32,15 @@ impl Heap<'_> {
     }
 
     /// Code that is not seen, and is given a weak collection, may fill it and may return it.
+    /// A copy of a view of its keys is what keeps them.
     pub(super) fn observe_weakly_mingled(&mut self) {
         let sketch = self.sketch;
         for (result, call) in sketch.iter().filter(|(_, it)| it.action == Action::Call) {
             let manner = self.facts.summary(call.symbol()).manner;
+            // A copy of such a view is only guessed to hold it, and a guess does not pass on `WEAK`.
+            if manner.contains(Manner::NARROWS) && self.has_weak(result) {
+                self.space.graph[result.into()].traits |= Traits::SHELVED;
+            }
             let operands = sketch.operands(call);
             let weak = operands.iter().rposition(|&it| self.has_weak(it));
             let Some(weak) = weak.filter(|_| manner.contains(Manner::MINGLES)) else {
