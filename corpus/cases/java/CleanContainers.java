@@ -4,12 +4,6 @@ import java.util.concurrent.*;
 
 /** A container was large, or a worker took an item, but little is left to hold. */
 public class CleanContainers extends Common {
-    static List<byte[]> chunks() {
-        List<byte[]> l = new ArrayList<>();
-        for (int i = 0; i < 400; i++) l.add(new byte[100 << 10]);
-        return l;
-    }
-
     static class Buffer {
         List<byte[]> b = chunks();
         void flush() {

@@ -4,12 +4,6 @@ import java.util.concurrent.*;
 
 /** Shapes that look like hazards, and are none. */
 public class CleanMore extends Common {
-    static List<byte[]> chunks() {
-        List<byte[]> chunks = new ArrayList<>();
-        for (int i = 0; i < 400; i++) chunks.add(new byte[100 << 10]);
-        return chunks;
-    }
-
     public static void cleared() throws Exception {
         List<byte[]> chunks = chunks();
         sink += chunks.size();

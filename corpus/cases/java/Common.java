@@ -12,6 +12,13 @@ class Common {
     static boolean enabled() { return sink >= 0; }
     static void use(Object value) { sink += value == null ? 0 : 1; }
 
+    /** The payload in 400 pieces. */
+    static java.util.List<byte[]> chunks() {
+        java.util.List<byte[]> chunks = new java.util.ArrayList<>();
+        for (int i = 0; i < 400; i++) chunks.add(new byte[100 << 10]);
+        return chunks;
+    }
+
     /** A file of 40 MB that takes no room on disk. */
     static File input() throws IOException {
         File file = File.createTempFile("slotwise-case", null);

@@ -6,11 +6,6 @@ import java.util.stream.*;
 
 /** The payload is weakly referred to, or a library still has it, by a way that is easy to miss. */
 public class NeededLibrary extends Watching {
-    static void pause() throws Exception {
-        try { serve(); } catch (InterruptedException e) { }
-        collect();
-    }
-
     static class Session { final byte[] state = load(); }
 
     static class Tracker {

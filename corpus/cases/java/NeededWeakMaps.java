@@ -3,14 +3,6 @@ import java.util.function.*;
 
 /** The payload becomes the key of a weak map inside a callback, or of one that was handed in. */
 public class NeededWeakMaps extends Watching {
-    static void pause() throws Exception {
-        try {
-            serve();
-        } catch (InterruptedException e) {
-        }
-        collect();
-    }
-
     static class Session { final byte[] state = load(); }
 
     static class TiersForEachRegistry {

@@ -14,6 +14,12 @@ class Watching extends Common {
         }
     }
 
+    /** Waits until the harness has measured the heap, and then collects. */
+    static void pause() throws Exception {
+        try { serve(); } catch (InterruptedException e) { }
+        collect();
+    }
+
     static void check(boolean holds, long later) {
         if (!holds) throw new IllegalStateException("collected early");
     }

@@ -150,11 +150,7 @@ impl Heap<'_> {
 
     /// Whatever takes such a view usually copies it, and then holds little of what is behind it.
     fn is_narrow_view(&self, value: ValueId) -> bool {
-        let call = self
-            .sketch
-            .step(value)
-            .filter(|it| it.action == Action::Call);
-        call.is_some_and(|call| {
+        self.sketch.call(value).is_some_and(|call| {
             (self.facts.summary(call.symbol()).manner).contains(Manner::NARROWS)
         })
     }

@@ -23,11 +23,7 @@ pub struct Pipeline<'a> {
 impl<'a> Heap<'a> {
     pub(super) fn pipeline(&self, stream: ValueId) -> Pipeline<'a> {
         let mut pipeline = Pipeline::default();
-        let call = |value| {
-            self.sketch
-                .step(value)
-                .filter(|step| step.action == Action::Call)
-        };
+        let call = |value| self.sketch.call(value);
         let before = |stage: &&Step| {
             call(*self.sketch.operands(stage).first()?)
                 .filter(|_| self.facts.summary(stage.symbol()).wraps.has(0))
@@ -87,12 +83,10 @@ impl<'a> Heap<'a> {
     /// Whether the call's last operand is a collector that keeps little, or ends in such a one.
     fn has_reducer(&self, call: &Step, depth: usize) -> bool {
         let last = self.sketch.operands(call).last();
-        let collector = last.and_then(|&last| self.sketch.step(last));
+        let collector = last.and_then(|&last| self.sketch.call(last));
         collector.is_some_and(|collector| {
-            let manner = || self.facts.summary(collector.symbol()).manner;
-            collector.action == Action::Call
-                && (manner().contains(Manner::REDUCES)
-                    || depth > 0 && self.has_reducer(collector, depth - 1))
+            let manner = self.facts.summary(collector.symbol()).manner;
+            manner.contains(Manner::REDUCES) || depth > 0 && self.has_reducer(collector, depth - 1)
         })
     }
 

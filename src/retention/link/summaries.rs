@@ -29,13 +29,14 @@ impl std::ops::Index<NodeId> for Summaries {
 
     #[inline]
     fn index(&self, node: NodeId) -> &Summary {
-        &self.distinct[self.by_node[node.index()].0 as usize]
+        &self[self.by_node[node.index()]]
     }
 }
 
 impl std::ops::Index<SummaryId> for Summaries {
     type Output = Summary;
 
+    #[inline]
     fn index(&self, id: SummaryId) -> &Summary {
         &self.distinct[id.0 as usize]
     }

@@ -225,6 +225,11 @@ impl<'a> Sketch<'a> {
         self.steps.get(value.index().wrapping_sub(ValueId::FIXED))
     }
 
+    /// The call whose result the value is.
+    pub fn call(&self, value: ValueId) -> Option<&'a Step> {
+        self.step(value).filter(|step| step.action == Action::Call)
+    }
+
     pub fn operands(&self, step: &Step) -> &'a [ValueId] {
         &self.operands[step.first_operand.into()..][..step.operand_count.into()]
     }
