@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use crate::archive::{self, ClassId, Inputs};
+use crate::archive::{self, Cause, ClassId, Inputs};
 use crate::classfile::{ClassFile, Malformed, Member, NEWEST_VERSION, text};
-use crate::config::{Config, Pattern};
+use crate::config::{Config, FileError, Pattern};
 use crate::memory::{Analyser, Estimates, MethodFacts};
 use crate::program::{Fault, FaultCause, Program};
 use crate::text::count;
@@ -74,6 +74,20 @@ impl From<&archive::Problem> for Problem {
     }
 }
 
+impl From<FileError> for Problem {
+    fn from(error: FileError) -> Self {
+        match error {
+            FileError::Unreadable { path, cause } => Self::new(path.display(), cause),
+            FileError::Invalid {
+                path,
+                line,
+                column,
+                message,
+            } => Self::new(format!("{}:{line}:{column}", path.display()), message),
+        }
+    }
+}
+
 /// What the user must be told about the inputs.
 pub struct Remarks {
     pub problems: Vec<Problem>,
@@ -122,7 +136,9 @@ impl Remarks {
         treatment: &str,
     ) {
         let Self { problems, notices } = self;
-        problems.extend(inputs.problems().iter().map(Problem::from));
+        let is_allowed = |it: &archive::Problem| config.allow_empty && it.cause == Cause::Absent;
+        let unlisted = inputs.problems().iter().filter(|it| !is_allowed(it));
+        problems.extend(unlisted.map(Problem::from));
         for path in inputs.empty_paths().filter(|_| !config.allow_empty) {
             // `lib/*.jar` often takes in a jar of resources, which says nothing about the build.
             if path.is_dir() || inputs.class_count() == 0 {
@@ -132,8 +148,16 @@ impl Remarks {
                 notices.push(format!("{}: no classes found", path.display()));
             }
         }
-        let faults = faults.iter().filter(|it| !is_excused(it, config));
-        problems.extend(faults.map(Problem::of_fault));
+        for fault in faults.iter().filter(|it| !is_excused(it, config)) {
+            match why_no_library(fault) {
+                None => problems.push(Problem::of_fault(fault)),
+                Some(_) if config.allow_empty => {}
+                Some(why) => notices.push(format!(
+                    "{}: left off the classpath, since {why}",
+                    fault.location
+                )),
+            }
+        }
         if let [first, ..] = newer {
             notices.push(format!(
                 "{} of a version newer than Java {}, such as {}: {treatment}",
@@ -221,6 +245,20 @@ fn has_method(inputs: &Inputs, id: ClassId, pattern: &Pattern) -> bool {
         ClassFile::parse(bytes).map_or(true, |class| class.methods.iter().any(is_named))
     };
     !pattern.names_methods() || inputs.read(id).map_or(true, |bytes| has_it(&bytes))
+}
+
+/// Build tools put poms on a classpath, and folders that they never made. `java` passes over those.
+///
+/// Only the classpath has such faults: what cannot be listed among the inputs is no [`Fault`].
+fn why_no_library(fault: &Fault) -> Option<&'static str> {
+    let FaultCause::Unreadable(problem) = &fault.cause else {
+        return None;
+    };
+    match problem.cause {
+        Cause::Absent => Some("it does not exist"),
+        Cause::Foreign | Cause::Special => Some("it is no class file, archive or folder"),
+        _ => None,
+    }
 }
 
 /// Whether a class that makes no sense is excluded, or newer and so perhaps right after all.

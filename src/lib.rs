@@ -52,6 +52,7 @@ mod memory;
 mod optimize;
 mod program;
 mod progress;
+mod replace;
 mod report;
 mod rewrite;
 mod rules;

@@ -23,6 +23,10 @@ pub fn rewrite(
     config: &Config,
 ) -> Result<Account, Problem> {
     let inputs = Inputs::open(&[path]);
+    let owes_output = matches!(destination, Destination::Path(_));
+    if config.allow_empty && inputs.is_absent() && !owes_output {
+        return Ok(Account::default());
+    }
     // If there is only one class to write, it must be known to be sound before anything is written.
     let is_all_or_nothing = inputs.is_empty() || inputs.is_one_class_file();
     if !config.has_retention_rules() && !is_all_or_nothing {

@@ -74,7 +74,11 @@ impl Inputs {
                     root.files.end = found.len();
                     inputs.roots.push(root);
                 }
-                Err(cause) => inputs.problems.push(Location::file(path).problem(cause)),
+                Err(cause) => {
+                    let is_absent = matches!(path.try_exists(), Ok(false));
+                    let cause = if is_absent { Cause::Absent } else { cause };
+                    inputs.problems.push(Location::file(path).problem(cause));
+                }
             }
         }
         let contents = open_all(&found);
@@ -164,6 +168,11 @@ impl Inputs {
     /// The files and entries that could not be listed.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
+    }
+
+    /// Whether none of the given paths exists.
+    pub fn is_absent(&self) -> bool {
+        self.roots.is_empty() && self.problems.iter().all(|it| it.cause == Cause::Absent)
     }
 
     /// The given paths that were listed without a problem, but hold no class.

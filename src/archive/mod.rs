@@ -37,4 +37,4 @@ pub use outcome::{Rewritten, Seal};
 pub use problem::{Cause, Location, Problem};
 pub use resources::Resources;
 pub use rewrite::{ClassEdit, Signatures};
-pub use staging::abandon_rewrites;
+pub use staging::{abandon_rewrites, uninterrupted};

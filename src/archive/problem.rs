@@ -66,6 +66,8 @@ pub struct Problem {
 pub enum Cause {
     #[error("cannot read it: {0}")]
     Unreadable(String),
+    #[error("no such file or folder; check the path, or build the project first")]
+    Absent,
     #[error("cannot write it: {0}; it was left as it was")]
     Unwritable(String),
     #[error(

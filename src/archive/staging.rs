@@ -22,6 +22,12 @@ pub fn abandon_rewrites() {
     std::mem::forget(all);
 }
 
+/// Makes an interrupt wait for a short piece of work, which cleans up after itself.
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    let _held = UNFINISHED.read().unwrap_or_else(PoisonError::into_inner);
+    work()
+}
+
 /// The name of a temporary file. Whatever has that name when this is dropped is removed.
 pub struct StagedPath(PathBuf);
 
@@ -38,8 +44,7 @@ impl StagedPath {
 
     /// Runs the renames that put the file in its place, with no interrupt between them.
     pub fn finish<T>(self, renames: impl FnOnce(&Path) -> T) -> T {
-        let _uninterrupted = UNFINISHED.read().unwrap_or_else(PoisonError::into_inner);
-        renames(&self.0)
+        uninterrupted(|| renames(&self.0))
     }
 }
 

@@ -26,6 +26,7 @@ use crate::heap::DumpError;
 use crate::intake::{Intake, Problem, Remarks};
 use crate::lint::{Linter, TREATMENT_OF_NEWER_CLASSES, number_fingerprints};
 use crate::memory::Sensitivity;
+use crate::program::Fault;
 use heap::Reading;
 
 /// Audits class files, archives, and folders of either. With a heap dump there need be none.
@@ -46,14 +47,9 @@ pub fn audit(
         // From outside the pool, each of the many short parallel steps would wait for a wake-up.
         let reading = rayon::scope(|_| Reading::new(path, [&inputs, &classpath], config, options))?;
         let mut remarks = Remarks::on_settings(&inputs, config);
-        remarks.add_reading(&inputs, config, &[], &[], "");
-        let unopened = classpath.problems().iter().map(Problem::from);
-        audit.problems = (remarks
-            .problems
-            .into_iter()
-            .chain(unopened)
-            .chain(reading.problems))
-        .collect();
+        let unopened = Vec::from_iter(classpath.problems().iter().cloned().map(Fault::unreadable));
+        remarks.add_reading(&inputs, config, &unopened, &[], "");
+        audit.problems = [remarks.problems, reading.problems].concat();
         (audit.notices, audit.summary.classes) = (remarks.notices, inputs.class_count());
         (audit.heap, dead) = (Some(reading.heap), reading.dead);
     }

@@ -80,7 +80,7 @@ fn keep_memory_low() {
 
 pub(super) fn run(args: Args, console: &Console) -> Outcome {
     let mut config = args.analysis.load(console)?;
-    args.reporting.apply(&mut config)?;
+    args.reporting.apply(&mut config, console);
     let (heap_dump, earlier_heap_dump) = match &args.heap_dump[..] {
         [earlier, later] => (Some(later.clone()), Some(earlier.clone())),
         [_, _, ..] => return Err("--heap-dump can be given at most twice".into()),

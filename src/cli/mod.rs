@@ -1,5 +1,6 @@
 //! The command line: arguments in, exit status out. Each command has a file with `Args` and `run`.
 
+mod argfile;
 mod audit;
 mod completions;
 mod console;
@@ -17,7 +18,9 @@ use clap::{ColorChoice, Parser, Subcommand};
 use crate::intake::Problem;
 use console::Console;
 
-const EXIT_STATUS: &str = "\
+const AFTER_HELP: &str = "\
+An argument @FILE stands for the arguments in that file, written as for `java @FILE`.
+
 Exit status:
   0  done and clean
   1  findings, or `rewrite --check` would change something
@@ -25,7 +28,7 @@ Exit status:
 
 /// Finds JVM local variables that pin large objects, releases them, and shrinks frames
 #[derive(Parser)]
-#[command(name = "slotwise", version, after_help = EXIT_STATUS)]
+#[command(name = "slotwise", version, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -91,7 +94,15 @@ type Outcome = Result<Status, Box<dyn std::error::Error>>;
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let mut given = std::env::args_os();
+    let program = given.next();
+    let cli = match argfile::expand(given) {
+        Ok(arguments) => Cli::parse_from(program.into_iter().chain(arguments)),
+        Err(error) => {
+            Console::new(false, ColorChoice::Never).error(&error);
+            return ExitCode::from(Status::Incomplete as u8);
+        }
+    };
     let console = Console::new(cli.quiet, cli.color);
     let status = run(cli, &console).unwrap_or_else(|error| {
         console.error(&error);

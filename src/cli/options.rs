@@ -52,7 +52,7 @@ pub(super) struct Analysis {
     #[arg(long, value_name = "RULE=LEVEL", value_delimiter = ',', value_parser = rule_level)]
     rule: Vec<(RulePattern, Level)>,
 
-    /// Accept a path that has no classes
+    /// Accept a path that has no classes, or does not exist
     #[arg(long)]
     allow_empty: bool,
 }
@@ -96,10 +96,13 @@ impl Lifetimes {
 
 impl Analysis {
     /// Reads the configuration file and applies the flags to it.
-    pub fn load(self, console: &Console) -> Result<Config, Box<dyn Error>> {
+    pub fn load(self, console: &Console) -> Result<Config, Problem> {
         let mut config = match &self.config {
             Some(path) => Config::load(path)?,
-            None => Config::discover(&env::current_dir()?)?,
+            None => {
+                let lost = |error| Problem::new("the working folder", error);
+                Config::discover(&env::current_dir().map_err(lost)?)?
+            }
         };
         if !self.include.is_empty() {
             config.include = self.include;
@@ -125,20 +128,20 @@ impl Analysis {
 }
 
 impl Reporting {
-    pub fn apply(self, config: &mut Config) -> Result<(), Problem> {
+    pub fn apply(self, config: &mut Config, console: &Console) {
         config.fail_on = self.fail_on.unwrap_or(config.fail_on);
         config.xss = self.xss.unwrap_or(config.xss);
         config.source_roots.splice(..0, self.source_root);
-        for root in &config.source_roots {
+        // Build tools name every conventional folder, whether or not a module has it.
+        for root in config.source_roots.iter().filter(|_| !config.allow_empty) {
             let cause = match root.metadata() {
                 Ok(found) if found.is_dir() || Resources::open(root).is_ok() => continue,
                 Ok(_) => "it is neither a folder nor an archive that can be read".to_owned(),
                 Err(error) => error.to_string(),
             };
-            let cause = format!("cannot look for sources there: {cause}");
-            return Err(Problem::new(root.display(), cause));
+            let root = root.display();
+            console.notice(&format!("{root}: cannot look for sources there: {cause}"));
         }
-        Ok(())
     }
 }
 

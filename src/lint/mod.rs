@@ -11,7 +11,7 @@ use std::path::Path;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::baseline::Baseline;
+use crate::baseline::{Baseline, Coverage};
 use crate::config::{Config, FileError};
 use crate::intake::{Intake, Problem};
 use crate::memory::Sensitivity;
@@ -31,10 +31,11 @@ pub fn lint(paths: &[impl AsRef<Path>], config: &Config) -> Result<Lint, FileErr
     let baseline = config.baseline.as_deref().map(Baseline::read).transpose()?;
     let intake = Intake::read(paths, config, TREATMENT_OF_NEWER_CLASSES);
     let mut lint = Linter::new(&intake, config).run(Sensitivity::default());
-    intake.discard();
     if let Some(baseline) = baseline {
+        lint.note_stale(&baseline, &Coverage::new(&intake, config));
         lint.subtract(&baseline);
     }
+    intake.discard();
     Ok(lint)
 }
 

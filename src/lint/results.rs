@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::listing::Row;
 use crate::archive::ClassId;
-use crate::baseline::{Baseline, Identity};
+use crate::baseline::{Baseline, Coverage, Identity};
 use crate::config::FailOn;
 use crate::finding::{Finding, Severity};
 use crate::intake::Problem;
@@ -81,10 +81,14 @@ impl Lint {
         let (current, before) = (self.to_baseline(), self.findings.len());
         (self.findings).retain(|located| !baseline.covers(&located.identity, &current));
         self.summary.baselined += before - self.findings.len();
-        if let stale @ 1.. = baseline.stale(&current) {
+    }
+
+    /// Tells of the entries that this lint would have found, if they were still true.
+    pub(crate) fn note_stale(&mut self, baseline: &Baseline, coverage: &Coverage) {
+        if let stale @ 1.. = baseline.stale(&self.to_baseline(), coverage) {
             let stale = count(stale, "finding");
             let notice = format!(
-                "{stale} of the baseline did not occur; if nothing was left out, --write-baseline renews it"
+                "{stale} of the baseline did not occur; write the baseline again to drop what is fixed"
             );
             self.notices.push(notice);
         }

@@ -28,7 +28,7 @@ pub enum FaultCause {
 }
 
 impl Fault {
-    pub(super) fn unreadable(problem: Problem) -> Self {
+    pub fn unreadable(problem: Problem) -> Self {
         Self {
             location: problem.location.clone(),
             version: None,

@@ -61,6 +61,20 @@ impl<'a> Filter<'a> {
         (include.is_empty() || self.fits(include, method)) && !self.fits(exclude, method)
     }
 
+    /// Whether a method that the class does not have would be selected. It is given as its name
+    /// followed by its descriptor.
+    pub fn would_select(&self, method: &str) -> bool {
+        let class = dotted(self.class.name);
+        let picks = |pattern: &Pattern| {
+            pattern.covers_method(&class, method)
+                || self.outer_scopes().iter().any(|it| it.matches(pattern))
+        };
+        let Config {
+            include, exclude, ..
+        } = self.config;
+        (include.is_empty() || include.iter().any(picks)) && !exclude.iter().any(picks)
+    }
+
     /// Whether any of the patterns picks the method, or something around it.
     pub fn fits(&self, patterns: &[Pattern], method: &Member<'a>) -> bool {
         if patterns.is_empty() {

@@ -149,6 +149,6 @@ fn a_jar_is_not_taken_for_the_baseline_to_write() {
     let jar = zip_of("com/acme/Job.class", &JOB);
     let path = scratch.write("app.jar", &jar);
     let outcome = run(&scratch, "lint --write-baseline app.jar classes").exits(2);
-    assert_has(&outcome.stderr, &["app.jar", "not a text file"]);
+    assert_has(&outcome.stderr, &["app.jar", "not overwritten"]);
     assert_eq!(fs::read(path).unwrap(), jar);
 }

@@ -48,7 +48,7 @@ fn a_path_that_cannot_be_read_is_named() {
     let scratch = project();
     scratch.write("notes.txt", "not a class");
     for path in ["missing.jar", "notes.txt"] {
-        for command in ["lint", "lint classes --classpath", "rewrite --check"] {
+        for command in ["lint", "rewrite --check"] {
             let outcome = run(&scratch, &format!("{command} {path}")).exits(2);
             assert_has(&outcome.stderr, &[&format!("error: {path}: ")]);
         }

@@ -113,19 +113,6 @@ fn a_file_that_is_not_the_classs_source_is_not_shown() {
 }
 
 #[test]
-fn a_source_root_that_is_neither_folder_nor_archive_is_an_error() {
-    let scratch = project();
-    scratch.write("Job.java", JOB_SOURCE);
-    for root in ["nowhere", "Job.java"] {
-        let outcome = run(&scratch, &format!("lint classes --source-root {root}")).exits(2);
-        assert_has(
-            &outcome.stderr,
-            &[&format!("{root}: cannot look for sources")],
-        );
-    }
-}
-
-#[test]
 fn inlined_lines_map_to_the_call() {
     // As kotlinc would say that lines 7 to 9 were inlined from another file, at line 3.
     let smap = "SMAP\nJob.kt\nKotlin\n*S Kotlin\n*F\n+ 1 Job.kt\nJob\n+ 2 Util.kt\nUtilKt\n*L\n\

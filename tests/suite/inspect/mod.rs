@@ -108,8 +108,8 @@ fn the_rewritten_view_is_that_of_the_rewritten_jar() {
 
 #[test]
 fn the_rewritten_view_tells_what_the_rewrite_would() {
-    let missing = inspect(&["--rewritten", "--classpath", "missing.jar"]).exits(2);
-    assert!(missing.stderr.contains("error: missing.jar: "), "{missing}");
+    let missing = inspect(&["--rewritten", "--classpath", "missing.jar"]).exits(0);
+    assert!(missing.stderr.contains("note: missing.jar: "), "{missing}");
     let misspelled = inspect(&["--rewritten", "--include", "com.acne.*"]).exits(0);
     assert!(misspelled.stderr.contains("`com.acne.*`"), "{misspelled}");
 

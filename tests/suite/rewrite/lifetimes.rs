@@ -310,7 +310,8 @@ fn without_retention_rules_no_other_class_is_read() {
     let scratch = Scratch::new();
     let classes = scratch.compile(&[("Job.java", JOB)]);
     // A first pass would fail on this.
-    let library = "--classpath absent.jar --jit-lifetimes";
+    scratch.write("lib/Cut.class", b"\xCA\xFE\xBA\xBE");
+    let library = "--classpath lib --jit-lifetimes";
     run(&scratch, &format!("rewrite classes -o out {library}")).exits(2);
     run(
         &scratch,
