@@ -22,6 +22,8 @@ pub struct Tables {
     pub brief_units: Vec<Methods>,
     /// Methods that block on input or on the network.
     pub blocks: Vec<Methods>,
+    /// Methods and fields that give an input from a person or a peer, so that to read it is to wait.
+    pub conversations: Vec<Methods>,
     /// Methods that ask for a garbage collection.
     pub collects: Vec<Methods>,
     /// Methods that a loop tests in order to run until something happens.

@@ -3,7 +3,7 @@
 //! Summaries are made long after a method's code and graph are gone. `docs/design.md` has what it
 //! would cost to keep those instead.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use smallvec::SmallVec;
 
@@ -157,6 +157,17 @@ impl<'a> Control<'a> {
     pub fn may_skip(&self, at: InsnId) -> bool {
         let skips = |jump: &Jump| jump.kind == JumpKind::Return || jump.is_plain() && jump.to > at;
         self.jumps.iter().any(|jump| jump.first < at && skips(jump))
+    }
+
+    /// The start of the loops whose every trip runs this instruction, or else the instruction.
+    pub fn start_of_loops_through(&self, at: InsnId) -> InsnId {
+        let returns_in = |code: Range<InsnId>| {
+            (self.jumps.iter()).any(|it| it.kind == JumpKind::Return && code.contains(&it.first))
+        };
+        let is_sure =
+            |around: &&Loop| !self.trip_may_skip(around, at..=at) && !returns_in(around.first..at);
+        let outermost = self.loops_around(at).take_while(is_sure).last();
+        outermost.map_or(at, |it| it.first)
     }
 
     /// Whether the loop ends after this instruction, as before a `break`, unless something throws.

@@ -88,6 +88,12 @@ impl Hazards {
                 {
                     continue;
                 }
+                (HazardKind::BlockingInput, Some(&it))
+                    if graph.own_traits(it.into()).contains(Traits::CONVERSATION) =>
+                {
+                    // Unlike blocking input, a wait does not fade in the call that reads.
+                    hazard = Hazard::new(HazardKind::Wait, hazard.doubt.saturating_sub(1));
+                }
                 (HazardKind::Wait, Some(&it)) if is_brief(estimator, call, it) => {
                     hazard.kind = HazardKind::Nap
                 }

@@ -185,6 +185,7 @@ fn add_traits(traits: &mut TraitEffects, stub: &Stub) {
         | (Traits::OBSERVED | Traits::FOREIGN).when(does(Behaviour::RECALLS))
         | Traits::RESOURCE.when(does(Behaviour::OPENS))
         | Traits::SMALL_INPUT.when(does(Behaviour::SMALL_INPUT))
+        | Traits::CONVERSATION.when(does(Behaviour::CONVERSES))
         | Traits::WEAK_KEYS.when(does(Behaviour::WEAKENS_KEYS));
     traits.observes |= arguments(stub).when(does(Behaviour::OBSERVES));
     traits.gain_resource |= Operands::FIRST.when(does(Behaviour::OPENS) && stub.is_constructor);

@@ -123,7 +123,12 @@ fn add_hazards(memory: &MethodMemory, summary: &mut Summary) {
         let is_open = !size.is_nothing() && !size.is_proved(cx.threshold());
         // The weaker hazards also fade with distance: everything reads a file somewhere below.
         let fades = matches!(kind, HazardKind::BlockingInput | HazardKind::LongLoop);
-        let hazard = (site.hazard).doubted_if(fades || cx.body.control.may_skip(site.at));
+        // A loop that waits on each trip is taken to make one, as a server's does.
+        let at = match kind {
+            HazardKind::Wait => cx.body.control.start_of_loops_through(site.at),
+            _ => site.at,
+        };
+        let hazard = (site.hazard).doubted_if(fades || cx.body.control.may_skip(at));
         hazard.filter(|_| kind != HazardKind::Allocation || !is_open)
     };
     summary.hazards.worst = Hazard::join(hazards.sites.iter().filter_map(for_all_callers));

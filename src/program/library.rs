@@ -84,6 +84,9 @@ bitflags! {
         const SETS_PER_THREAD = 1 << 54;
         const WEAKENS_KEYS = 1 << 55;
         const DESERIALISES = 1 << 56;
+        const CONVERSES = 1 << 57;
+        /// Those that can be said of a field.
+        const OF_FIELDS = Self::BRIEF_UNIT.bits() | Self::CONVERSES.bits();
     }
 
     /// The tables that list a type.
@@ -220,6 +223,7 @@ impl Library {
                 &tables.deserialises,
                 Behaviour::DESERIALISES | Behaviour::READS_ALL,
             ),
+            (&tables.conversations, Behaviour::CONVERSES),
             (&tables.idles, Behaviour::IDLES),
             (&tables.timed, Behaviour::TIMED),
             (&tables.brief_units, Behaviour::BRIEF_UNIT),

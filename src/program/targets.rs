@@ -98,10 +98,10 @@ impl Resolver<'_> {
         let declarer = self.declarer(owner, symbol);
         let declared = || declarer.iter().flat_map(|&it| self.declared(it, symbol));
         if symbol.usage == Usage::Field {
-            let is_unit = self.model(owner.as_slice(), symbol).behaviour & Behaviour::BRIEF_UNIT;
+            let told = self.model(owner.as_slice(), symbol).behaviour & Behaviour::OF_FIELDS;
             let mut unknown = Stub::default();
-            unknown.model.behaviour = is_unit;
-            let field = declared().next().filter(|_| is_unit.is_empty());
+            unknown.model.behaviour = told;
+            let field = declared().next().filter(|_| told.is_empty());
             return field.map_or(Resolution::Stub(unknown), Resolution::Member);
         }
         let stub =

@@ -56,7 +56,7 @@ pub fn previous_item(moment: Moment, object: ObjectId, held: &Reach) -> Option<O
         Ordering::Less => is_idle && control.may_follow(taken, site.at),
         Ordering::Greater => is_idle && pauses(taken),
     };
-    // So is a wait that is given the item, or anything that was made of it.
+    // A wait that is given the item, or anything made of it, is at work on that item.
     let is_current = |item: ObjectId| {
         let operands = locals
             .memory

@@ -3,13 +3,13 @@
 
 use std::cmp::Reverse;
 
-use super::pinned::{Case, Claim, Evidence, Magnitude, Moment, Pin, PinnedRule, Words};
+use super::pinned::{Case, Claim, Evidence, Magnitude, Moment, Pin, PinnedRule, Words, doubt};
 use super::subject::Subject;
 use super::{
     pinned_after_last_use, pinned_during_replacement, pinned_past_scope, pinned_while_waiting,
 };
 use crate::classfile::InsnId;
-use crate::finding::{Finding, Rule};
+use crate::finding::Finding;
 use crate::flow::{DeadRoot, Naming, VarId};
 use crate::memory::{Follow, HazardKind, HazardSite, Locals, Reach, Retained};
 
@@ -27,6 +27,18 @@ struct Group {
     site: HazardSite,
     roots: Vec<VarId>,
     releases: Vec<(VarId, InsnId)>,
+}
+
+impl Group {
+    /// Whether it can fail a build.
+    fn is_sure(&self, locals: &Locals) -> bool {
+        let Claim {
+            retained, is_item, ..
+        } = self.claim;
+        is_item
+            || retained.size.is_proved(locals.threshold())
+            || !doubt::has_faint_hazard(locals, retained, &self.site)
+    }
 }
 
 pub fn find(locals: &Locals, naming: &Naming) -> Vec<Pin> {
@@ -48,8 +60,11 @@ pub fn find(locals: &Locals, naming: &Naming) -> Vec<Pin> {
         let (kept, dead): (Vec<_>, Vec<_>) = dead.iter().partition(|it| keep_alives[it.index()]);
         let edges = locals.edges_at(site.at);
         for group in groups_at(Moment::new(locals, site, &edges, &kept), &dead) {
-            (group.roots.iter()).for_each(|it| released[it.index()] = Some(site.at));
-            add(group, &mut groups, locals.threshold());
+            // A later hazard may still make more of a note.
+            if group.is_sure(locals) {
+                (group.roots.iter()).for_each(|it| released[it.index()] = Some(site.at));
+            }
+            add(group, &mut groups, locals);
         }
     });
     (groups.into_iter().map(|it| pin(it, locals, naming))).collect()
@@ -128,7 +143,7 @@ fn groups_at(moment: Moment, dead: &[VarId]) -> Vec<Group> {
 }
 
 /// Adds a group, or joins it to that of the same object at an earlier hazard.
-fn add(mut group: Group, groups: &mut Vec<Group>, threshold: f64) {
+fn add(mut group: Group, groups: &mut Vec<Group>, locals: &Locals) {
     let (variable, retained) = (group.claim.variable, group.claim.retained);
     let is_same = |it: &&mut Group| {
         it.claim.retained.source == retained.source || it.claim.variable == variable
@@ -136,10 +151,11 @@ fn add(mut group: Group, groups: &mut Vec<Group>, threshold: f64) {
     let Some(known) = groups.iter_mut().find(is_same) else {
         return groups.push(group);
     };
-    let rank = |Group { claim, site, .. }: &Group| {
+    let rank = |group @ Group { claim, site, .. }: &Group| {
         (
-            claim.retained.size.is_large(threshold),
+            claim.retained.size.is_large(locals.threshold()),
             claim.is_item,
+            group.is_sure(locals),
             Reverse(site.hazard.doubt),
         )
     };
@@ -150,6 +166,7 @@ fn add(mut group: Group, groups: &mut Vec<Group>, threshold: f64) {
 }
 
 fn pin(group: Group, locals: &Locals, naming: &Naming) -> Pin {
+    let is_sure = group.is_sure(locals);
     let (claim, site, roots, releases) = (group.claim, group.site, group.roots, group.releases);
     let (graph, retained) = (&locals.memory.graph, claim.retained);
     let mut roots: Vec<_> = (roots.iter().map(|&it| naming.dead_root(it, site.at))).collect();
@@ -182,28 +199,9 @@ fn pin(group: Group, locals: &Locals, naming: &Naming) -> Pin {
         hazard: site.at,
         kind: site.hazard.kind,
         allocates: Magnitude::of(site.size, locals.threshold()),
-        is_doubtful: rule != Rule::PinnedDuringReplacement && is_doubtful(locals, retained, &site),
+        is_sure,
         releases,
     }
-}
-
-/// An input may well be small. So unless its size is proved, the hazard has to be a plain one.
-fn is_doubtful(locals: &Locals, retained: Retained, site: &HazardSite) -> bool {
-    let (cx, threshold) = (&locals.memory.graph.cx, locals.threshold());
-    // To do again what made the value takes as much again.
-    let is_other_code = locals.memory.call_at(site).is_some_and(|call| {
-        let mut makers = cx.calls().filter(|it| Some(it.at) == retained.at);
-        cx.program.calls.has_code(call.callee.node)
-            && !makers.any(|it| it.callee.node == call.callee.node)
-    });
-    let is_faint = match site.hazard.kind {
-        HazardKind::Allocation if !site.size.is_proved(threshold) => {
-            is_other_code && !site.is_gradual
-        }
-        HazardKind::BlockingInput => site.hazard.doubt > 0,
-        _ => site.hazard.doubt > 1,
-    };
-    is_faint && !retained.size.is_proved(threshold)
 }
 
 pub fn evidence(locals: &Locals, retained: Retained) -> Evidence {
@@ -232,7 +230,7 @@ pub fn of_dead_root(root: DeadRoot, at: InsnId) -> Pin {
         hazard: at,
         kind: HazardKind::Dump,
         allocates: Magnitude::Unknown,
-        is_doubtful: false,
+        is_sure: true,
     }
 }
 

@@ -30,6 +30,8 @@ bitflags! {
         const WEAK_KEYS = TypeFlags::WEAK_KEYS.bits();
         /// It is or reads an input that is small by its nature, such as a command's output.
         const SMALL_INPUT = 1 << 5;
+        /// It is or reads an input from a person or a peer.
+        const CONVERSATION = 1 << 6;
 
         /// The program can notice its collection.
         const NOTICED = Self::KEEP_ALIVE.bits() | Self::OBSERVED.bits() | Self::RESOURCE.bits();
@@ -38,7 +40,7 @@ bitflags! {
         /// Those that are flags of a type too.
         const OF_TYPES = 0b1_1111 | Self::WEAK_KEYS.bits();
         /// These pass to aliases and views, but not to holders.
-        const OWN = Self::WEAK_KEYS.bits() | Self::SMALL_INPUT.bits();
+        const OWN = Self::WEAK_KEYS.bits() | Self::SMALL_INPUT.bits() | Self::CONVERSATION.bits();
         /// The reasons for keeping it that end when it is closed.
         const OPEN = Self::RESOURCE.bits() | Self::POSSIBLE_RESOURCE.bits();
     }

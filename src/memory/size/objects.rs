@@ -86,7 +86,7 @@ fn is_hazard(estimator: Estimator, by: ValueId, source: SizeSource, size: Size) 
     match source {
         SizeSource::Argument | SizeSource::Appended => false,
         _ if !size.grows || size.is_proved(cx.threshold()) => true,
-        // Nor is each step of a sum of matrices, or a table that is not square.
+        // Each step of a sum of matrices is no hazard, and nor is a table that is not square.
         SizeSource::Result | SizeSource::Filling
             if size.is_by_shape && effects().result.branching == 0 =>
         {

@@ -1,6 +1,7 @@
 //! What the four `pinned-` rules share: the conditions of a finding, its data and its words.
 
 mod cure;
+pub mod doubt;
 mod moment;
 mod pin;
 mod words;

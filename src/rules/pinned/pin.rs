@@ -61,8 +61,8 @@ pub struct Pin {
     pub hazard: InsnId,
     pub kind: HazardKind,
     pub allocates: Magnitude,
-    /// Whether neither its size nor its hazard is sure enough to fail a build.
-    pub is_doubtful: bool,
+    /// Whether its size or its hazard is sure enough to fail a build.
+    pub is_sure: bool,
     /// Each root with each hazard at which it must have let go.
     pub releases: Vec<(VarId, InsnId)>,
 }

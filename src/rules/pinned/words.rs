@@ -1,10 +1,10 @@
 //! The parts of a `pinned-` finding that all four rules word alike: the evidence, the marks, and
 //! the advice where no null can be stored.
 
-use super::{Cure, Evidence, Magnitude, Pin};
-use crate::classfile::{ClassFile, InsnId, Member, Op};
+use super::{Cure, Evidence, Magnitude, Pin, doubt};
+use crate::classfile::InsnId;
 use crate::finding::{Finding, Mark, Role, Rule, Severity};
-use crate::flow::{DeadRoot, Flow};
+use crate::flow::DeadRoot;
 use crate::memory::HazardKind;
 use crate::rules::subject::Subject;
 use crate::text::size;
@@ -55,7 +55,9 @@ impl<'a> Words<'a> {
         }
         let (severity, bytes) = match pin.size {
             Magnitude::Proved(bytes) => (Severity::Error, Some(bytes)),
-            _ if pin.is_doubtful || self.is_in_a_callers_variable() => (Severity::Note, None),
+            _ if !pin.is_sure || doubt::is_in_a_callers_variable(subject, pin) => {
+                (Severity::Note, None)
+            }
             Magnitude::Unknown if pin.rule != Rule::PinnedWhileWaiting => (Severity::Note, None),
             _ => (Severity::Warning, None),
         };
@@ -69,25 +71,6 @@ impl<'a> Words<'a> {
             origin: pin.evidence.at.and_then(|at| subject.expression(at)),
             ..finding
         }
-    }
-
-    /// Whether the caller that passes it has a variable for it, so that this cure alone frees nothing.
-    /// That variable is the caller's own finding.
-    fn is_in_a_callers_variable(&self) -> bool {
-        let (subject, pin, intake) = (self.subject, self.pin, self.subject.context.intake);
-        let passes_a_variable = |class: &ClassFile, _: &Member, flow: &Flow| {
-            flow.code.iter().any(|(at, insn)| {
-                let depth = insn.pops.checked_sub(pin.roots[0].slot.0 + 1);
-                matches!(insn.op, Op::Invoke(_, it) if class.pool.member(it).is_ok_and(|it| (it.name, it.descriptor) == (subject.method.name, subject.method.descriptor)))
-                    && depth.is_some_and(|it| flow.variable_on_stack(at, it).is_some())
-            })
-        };
-        let caller = pin.evidence.caller.filter(|_| pin.evidence.at.is_none());
-        caller.and_then(|it| {
-            intake
-                .program
-                .with_code(&intake.inputs, it, passes_a_variable)
-        }) == Some(true)
     }
 
     /// Why a value is taken to be of this magnitude.

@@ -1,0 +1,70 @@
+//! Whether a pin of unproved size is only a note.
+//!
+//! The code does not say how large an input is, and in libraries most inputs are small. So such a
+//! pin fails a build only if its hazard leaves no doubt: the method is sure to wait there, or it
+//! needs as much memory again.
+
+use super::Pin;
+use crate::classfile::{ClassFile, Member, Op};
+use crate::flow::Flow;
+use crate::ir::TypeKey;
+use crate::memory::{HazardKind, HazardSite, Locals, Retained};
+use crate::program::Behaviour;
+use crate::rules::subject::Subject;
+
+pub fn has_faint_hazard(locals: &Locals, retained: Retained, site: &HazardSite) -> bool {
+    let is_plain = match site.hazard.kind {
+        HazardKind::Allocation => needs_as_much(locals, retained, site),
+        HazardKind::BlockingInput => false,
+        _ => site.hazard.doubt == 0,
+    };
+    let is_likely = site.hazard.doubt <= 1 && site.hazard.kind != HazardKind::BlockingInput;
+    !(is_plain || is_likely && is_binary_input(locals, retained))
+}
+
+/// A list that a loop fills, or an array as long as that list, is no such allocation.
+fn needs_as_much(locals: &Locals, retained: Retained, site: &HazardSite) -> bool {
+    let (cx, call) = (&locals.memory.graph.cx, locals.memory.call_at(site));
+    let repeats_the_maker = retained.at == Some(site.at)
+        || call.is_some_and(|call| {
+            let mut makers = cx.calls().filter(|it| Some(it.at) == retained.at);
+            !site.is_gradual && makers.any(|it| it.callee.node == call.callee.node)
+        });
+    // The text that a method puts together is nearly always a message or a page.
+    let is_text = call.is_some_and(|it| it.callee.result == TypeKey::of_name(b"java/lang/String"));
+    let is_a_librarys = call.is_none_or(|it| !cx.program.calls.has_code(it.callee.node));
+    let is_large = site.size.is_by_shape && !site.is_gradual && is_a_librarys
+        || call.is_some_and(|it| it.summary.does(Behaviour::READS_ALL));
+    // Without a size here, it is a callee's allocation of a proved size.
+    let is_proved = site.size.is_proved(locals.threshold()) || site.size.is_nothing();
+    repeats_the_maker && !is_text || is_large || is_proved && site.hazard.doubt == 0
+}
+
+/// What programs gather in a `ByteArrayOutputStream` is more often an image or an archive than a
+/// few lines, and the buffer is up to twice as large.
+fn is_binary_input(locals: &Locals, retained: Retained) -> bool {
+    let graph = &locals.memory.graph;
+    let buffer = TypeKey::of_name(b"java/io/ByteArrayOutputStream");
+    let mut holders = (graph.edges.iter()).filter(|it| it.to == retained.source);
+    graph[retained.source].type_key == buffer || holders.any(|it| graph[it.from].type_key == buffer)
+}
+
+/// Whether the caller that passes it has a variable for it, so that this cure alone frees nothing.
+/// That variable is the caller's own finding.
+pub fn is_in_a_callers_variable(subject: &Subject, pin: &Pin) -> bool {
+    let (method, intake) = (subject.method, subject.context.intake);
+    let passes_a_variable = |class: &ClassFile, _: &Member, flow: &Flow| {
+        let is_this_method = |index| {
+            let callee = class.pool.member(index);
+            callee.is_ok_and(|it| (it.name, it.descriptor) == (method.name, method.descriptor))
+        };
+        flow.code.iter().any(|(at, insn)| {
+            let depth = insn.pops.checked_sub(pin.roots[0].slot.0 + 1);
+            matches!(insn.op, Op::Invoke(_, callee) if is_this_method(callee))
+                && depth.is_some_and(|it| flow.variable_on_stack(at, it).is_some())
+        })
+    };
+    let caller = pin.evidence.caller.filter(|_| pin.evidence.at.is_none());
+    let passes = |it| (intake.program).with_code(&intake.inputs, it, passes_a_variable);
+    caller.and_then(passes) == Some(true)
+}
