@@ -6,13 +6,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** The three command lines that a build runs for a module. */
 public final class Commands {
-    /** A build's classpath may also hold POMs and native libraries, which the binary refuses. */
-    private static final Pattern ARCHIVE_NAME = Pattern.compile("(?i).*\\.(jar|zip|war|aar|jmod)");
-
     private final Binary binary;
     private final File rootFolder;
     private final Optional<File> config;
@@ -56,11 +52,7 @@ public final class Commands {
         List<String> arguments = new ArrayList<>(Arrays.asList("--color=never", "--allow-empty"));
         inputs.forEach(input -> arguments.add(withoutLeadingDash(path(input))));
         config.ifPresent(file -> arguments.add("--config=" + path(file)));
-        for (File entry : classpath) {
-            if (entry.isDirectory() || ARCHIVE_NAME.matcher(entry.getName()).matches()) {
-                arguments.add("--classpath=" + path(entry));
-            }
-        }
+        classpath.forEach(entry -> arguments.add("--classpath=" + path(entry)));
         return arguments;
     }
 

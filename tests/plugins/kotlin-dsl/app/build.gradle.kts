@@ -1,0 +1,12 @@
+plugins {
+    java
+    id("@group@")
+}
+
+slotwise {
+    rewrite = providers.gradleProperty("rewrite").isPresent
+}
+
+dependencies {
+    implementation(project(":core"))
+}

@@ -1,0 +1,8 @@
+plugins {
+    java
+    id("@group@")
+}
+
+slotwise {
+    rewrite = providers.gradleProperty("rewrite").isPresent
+}

@@ -1,0 +1,29 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>shop</groupId><artifactId>shop</artifactId><version>1</version></parent>
+  <artifactId>batch</artifactId>
+  <dependencies>
+    <dependency><groupId>shop</groupId><artifactId>core</artifactId><version>1</version></dependency>
+  </dependencies>
+  <build>
+    <sourceDirectory>src/main/kotlin</sourceDirectory>
+    <plugins>
+      <!-- Kotlin's own plugin is only in online repositories. Like it, this fills target/classes. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId><artifactId>exec-maven-plugin</artifactId>
+        <executions><execution><phase>compile</phase><goals><goal>exec</goal></goals></execution></executions>
+        <configuration>
+          <executable>java</executable>
+          <arguments>
+            <argument>-XX:TieredStopAtLevel=1</argument>
+            <argument>-cp</argument><argument>@kotlin@/lib/kotlin-compiler.jar</argument>
+            <argument>org.jetbrains.kotlin.cli.jvm.K2JVMCompiler</argument>
+            <argument>-cp</argument><classpath/>
+            <argument>-d</argument><argument>target/classes</argument>
+            <argument>src/main/kotlin</argument>
+          </arguments>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,64 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>shop</groupId>
+  <artifactId>shop</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <modules>
+    <module>core</module>
+    <module>app</module>
+    <module>assets</module>
+    <module>web</module>
+  </modules>
+
+  <properties>
+    <maven.compiler.source>8</maven.compiler.source>
+    <maven.compiler.target>8</maven.compiler.target>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <project.build.outputTimestamp>2020-01-01T00:00:00Z</project.build.outputTimestamp>
+    <descriptor>true</descriptor>
+  </properties>
+
+  <build>
+    <finalName>${project.artifactId}</finalName>
+    <plugins>
+      <plugin>
+        <groupId>@group@</groupId><artifactId>slotwise-maven-plugin</artifactId><version>@version@</version>
+        <executions><execution><goals><goal>lint</goal></goals></execution></executions>
+      </plugin>
+    </plugins>
+    <!-- The versions that Debian has. -->
+    <pluginManagement>
+      <plugins>
+        <plugin><artifactId>maven-resources-plugin</artifactId><version>3.3.0</version></plugin>
+        <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.10.1</version></plugin>
+        <plugin><artifactId>maven-surefire-plugin</artifactId><version>2.22.3</version></plugin>
+        <plugin><artifactId>maven-war-plugin</artifactId><version>3.3.2</version></plugin>
+        <plugin><artifactId>maven-install-plugin</artifactId><version>3.1.0</version></plugin>
+        <plugin><groupId>org.codehaus.mojo</groupId><artifactId>exec-maven-plugin</artifactId><version>3.1.0</version></plugin>
+        <plugin>
+          <artifactId>maven-jar-plugin</artifactId><version>3.3.0</version>
+          <configuration><archive><addMavenDescriptor>${descriptor}</addMavenDescriptor></archive></configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>rewrite</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>@group@</groupId><artifactId>slotwise-maven-plugin</artifactId>
+            <executions><execution><goals><goal>rewrite</goal></goals></execution></executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>kotlin</id>
+      <modules><module>batch</module></modules>
+    </profile>
+  </profiles>
+</project>

@@ -1,0 +1,11 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>shop</groupId><artifactId>shop</artifactId><version>1</version></parent>
+  <artifactId>web</artifactId>
+  <packaging>war</packaging>
+  <dependencies>
+    <dependency><groupId>shop</groupId><artifactId>core</artifactId><version>1</version></dependency>
+    <dependency><groupId>shop</groupId><artifactId>app</artifactId><version>1</version><scope>runtime</scope></dependency>
+    <dependency><groupId>shop</groupId><artifactId>assets</artifactId><version>1</version><scope>runtime</scope></dependency>
+  </dependencies>
+</project>
