@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::archive::{self, Cause, ClassId, Inputs};
 use crate::classfile::{ClassFile, Malformed, Member, NEWEST_VERSION, text};
 use crate::config::{Config, FileError, Pattern};
-use crate::memory::{Analyser, Estimates, MethodFacts};
+use crate::memory::{Analyser, Demand, Estimates, MethodFacts};
 use crate::program::{Fault, FaultCause, Program};
 use crate::text::count;
 
@@ -187,12 +187,12 @@ pub struct Intake {
 impl Intake {
     /// `treatment` tells the user what the command does with classes of a newer version.
     pub fn read(paths: &[impl AsRef<Path>], config: &Config, treatment: &str) -> Self {
-        Self::of(Inputs::open(paths), config, treatment)
+        Self::of(Inputs::open(paths), config, Demand::of(config), treatment)
     }
 
-    pub fn of(inputs: Inputs, config: &Config, treatment: &str) -> Self {
+    pub fn of(inputs: Inputs, config: &Config, demand: Demand, treatment: &str) -> Self {
         let program = Program::index(&inputs, config);
-        let estimates = Estimates::solve(&program, config.threshold);
+        let estimates = Estimates::solve(&program, config.threshold, demand);
         let mut remarks = Remarks::on_settings(&inputs, config);
         remarks.add_reading(
             &inputs,

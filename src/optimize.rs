@@ -7,6 +7,7 @@ use crate::archive::{ClassEdit, ClassId, Destination, Inputs, Signatures};
 use crate::classfile::{ClassFile, NEWEST_VERSION, dotted, major_version};
 use crate::config::Config;
 use crate::intake::{Intake, Problem, Remarks};
+use crate::memory::Demand;
 use crate::program::{Fault, KeepAlives};
 use crate::progress::Pass;
 use crate::rewrite::{Account, ClassAccount, Proposal, RewrittenClass, Surroundings, Totals};
@@ -38,7 +39,7 @@ pub fn rewrite(
             Remarks::on_settings(&inputs, config),
         );
     }
-    let intake = Intake::of(inputs.cached(), config, TREATMENT);
+    let intake = Intake::of(inputs.cached(), config, Demand::of(config), TREATMENT);
     // Rather no output than one that looks like a success.
     if let Some(problem) = intake.problems.first().filter(|_| is_all_or_nothing) {
         return Err(problem.clone());

@@ -25,7 +25,7 @@ use crate::config::Config;
 use crate::heap::DumpError;
 use crate::intake::{Intake, Problem, Remarks};
 use crate::lint::{Linter, TREATMENT_OF_NEWER_CLASSES, number_fingerprints};
-use crate::memory::Sensitivity;
+use crate::memory::{Demand, Sensitivity};
 use crate::program::Fault;
 use heap::Reading;
 
@@ -55,7 +55,12 @@ pub fn audit(
     }
     // What a finding says of a rewrite takes the whole program.
     if audit.has_inventory || dead.iter().any(|it| it.retained.bytes >= config.threshold) {
-        let intake = Intake::of(inputs, config, TREATMENT_OF_NEWER_CLASSES);
+        let intake = Intake::of(
+            inputs,
+            config,
+            Demand::Everything,
+            TREATMENT_OF_NEWER_CLASSES,
+        );
         if audit.has_inventory {
             take_inventory(&mut audit, &intake, config, options);
         }

@@ -9,6 +9,7 @@ use crate::classfile::Member;
 use crate::config::Config;
 use crate::inspect::{Inspector, Miss, Selector, reasons};
 use crate::intake::{Intake, Problem, Remarks};
+use crate::memory::Demand;
 use crate::program::{Program, field_uses};
 use crate::report::inspect as report;
 use crate::rewrite::Surroundings;
@@ -84,8 +85,13 @@ pub(super) fn run(args: Args, console: &Console) -> Outcome {
     }
     // Only a rewrite and its reasons need the summaries of the other classes.
     let paths = [&args.path];
-    let intake =
-        (args.rewritten || args.why).then(|| Intake::read(&paths, &config, "shown unchanged"));
+    let demand = if args.why {
+        Demand::Everything
+    } else {
+        Demand::of(&config)
+    };
+    let intake = (args.rewritten || args.why)
+        .then(|| Intake::of(Inputs::open(&paths), &config, demand, "shown unchanged"));
     let inputs = match &intake {
         Some(intake) => &intake.inputs,
         None => &Inputs::open(&paths),

@@ -64,7 +64,7 @@ pub struct Config {
 impl Default for Config {
     fn default() -> Self {
         Self {
-            threshold: 1 << 20,
+            threshold: Self::DEFAULT_THRESHOLD,
             xss: 1 << 20,
             fail_on: FailOn::Warning,
             include: Vec::new(),
@@ -85,6 +85,8 @@ impl Default for Config {
 }
 
 impl Config {
+    pub(crate) const DEFAULT_THRESHOLD: u64 = 1 << 20;
+
     /// Whether the rule runs.
     pub fn enabled(&self, rule: Rule) -> bool {
         let level = self.rules.get(&rule);

@@ -13,6 +13,8 @@ pub struct Flow<'a> {
     /// The slots taken by `this` and the parameters.
     pub parameter_slots: u16,
     pub is_static: bool,
+    /// Whether a program can start here (JLS 12.1.4).
+    pub is_main: bool,
     accesses: Accesses,
     /// By access, and for the end of the code: see [`Self::after_next_write`].
     after_writes: Vec<InsnId>,
@@ -52,6 +54,8 @@ impl<'a> Flow<'a> {
             variables,
             parameter_slots,
             is_static: method.is_static(),
+            is_main: method.name == b"main"
+                && matches!(method.descriptor, b"()V" | b"([Ljava/lang/String;)V"),
             accesses,
             after_writes,
         })

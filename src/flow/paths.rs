@@ -1,5 +1,7 @@
 //! Questions about the paths that lead to one instruction. Each takes one search of the method.
 
+use std::ops::Range;
+
 use fixedbitset::FixedBitSet;
 
 use super::{BlockId, Definition, Edge, Flow, ReachingDefinitions, VarId};
@@ -7,6 +9,14 @@ use crate::classfile::{InsnId, Op, Slot, opcode};
 use crate::fuel::Fuel;
 
 impl Flow<'_> {
+    /// Whether a variable that is cleared at the start of `code` is plainly still clear at its end.
+    pub fn stays_clear(&self, variable: VarId, code: Range<InsnId>) -> bool {
+        self.cfg.block_of(code.start) == self.cfg.block_of(code.end)
+            && !self.variables[variable]
+                .stores()
+                .any(|it| code.contains(&it))
+    }
+
     /// The instructions that may have run before `at`.
     pub fn may_precede(&self, at: InsnId) -> FixedBitSet {
         let mut before = FixedBitSet::with_capacity(self.code.insns.len());

@@ -1,6 +1,6 @@
 //! Immediate dominators by Semi-NCA (Georgiadis, Tarjan and Werneck, 2006), over flat arrays.
 //!
-//! It takes 16 bytes a node and 8 for each edge outside the depth-first tree. An edge back to the parent,
+//! It takes 13 bytes a node and 8 for each edge outside the depth-first tree. An edge back to the parent,
 //! as each node of a doubly linked list has, takes one bit. Nothing recurses, and skip
 //! pointers keep the last step logarithmic, since a heap's chains are millions of nodes long.
 
@@ -25,7 +25,7 @@ struct Edge {
 }
 
 /// `index` numbers the nodes but the root below `count`, and leaves out those that do not matter.
-pub fn dominators<'g, N: Copy + 'g>(
+pub fn dominators<'g, N: Copy + PartialEq + 'g>(
     (root, count, edge_bound): (N, usize, usize),
     index: impl Fn(N) -> Option<usize>,
     successors: impl Fn(N) -> &'g [N],
@@ -33,16 +33,16 @@ pub fn dominators<'g, N: Copy + 'g>(
 ) -> Dominators {
     // Pages that stay unused cost nothing, whereas growing would copy.
     let (mut numbers, mut edges) = (vec![0; count], Vec::with_capacity(edge_bound));
-    let (mut parents, mut path) = (Vec::with_capacity(count + 1), Vec::with_capacity(count + 1));
-    let mut points_back = FixedBitSet::with_capacity(count + 1);
-    parents.push(0);
+    let mut path: Vec<(N, u32)> = Vec::with_capacity(count + 1);
+    let mut tree = Tree::with_capacity(count + 1);
     let (mut from, mut node, mut cursor) = (0, root, 0u32);
     loop {
+        let parent = path.last().map(|it| it.0);
         let mut rest = successors(node)[cursor as usize..].iter().zip(cursor + 1..);
         let unmet = rest.find_map(|(&next, cursor)| match numbers[index(next)?] {
             0 => Some((next, index(next)?, cursor)),
-            to if to == parents[from as usize] => {
-                points_back.insert(from as usize);
+            _ if Some(next) == parent => {
+                tree.points_back.insert(from as usize);
                 None
             }
             to => {
@@ -52,36 +52,83 @@ pub fn dominators<'g, N: Copy + 'g>(
         });
         if let Some((next, index, after)) = unmet {
             path.push((node, after));
-            parents.push(from);
-            (from, node, cursor) = (parents.len() as u32 - 1, next, 0);
+            (from, node, cursor) = (tree.descend(), next, 0);
             numbers[index] = from;
             progress.reach(from as usize);
         } else if let Some(above) = path.pop() {
-            (from, (node, cursor)) = (parents[from as usize], above);
+            tree.climb();
+            (node, cursor) = above;
+            from = index(node).map_or(0, |it| numbers[it]);
         } else {
             break;
         }
     }
     drop(path);
-    let semidominators = semidominators(&parents, edges, &points_back);
+    let (parents, semidominators) = semidominators(&tree, edges);
     Dominators {
         numbers,
         immediate: common_ancestors(parents, semidominators),
     }
 }
 
-fn semidominators(parents: &[u32], mut edges: Vec<Edge>, points_back: &FixedBitSet) -> Vec<u32> {
-    let pass_up = |least: &mut [u32], node: usize| {
-        if points_back.contains(node) {
-            let parent = parents[node] as usize;
-            least[parent] = least[parent].min(least[node]);
+/// The depth-first tree, in three bits a node.
+struct Tree {
+    /// For each step of the search, whether it went down to a new node or back up.
+    descents: FixedBitSet,
+    steps: usize,
+    last_node: u32,
+    /// The nodes that have an edge to their parent.
+    points_back: FixedBitSet,
+}
+
+impl Tree {
+    fn with_capacity(nodes: usize) -> Self {
+        Self {
+            descents: FixedBitSet::with_capacity(2 * nodes),
+            steps: 0,
+            last_node: 0,
+            points_back: FixedBitSet::with_capacity(nodes),
+        }
+    }
+
+    /// Gives the new node's number.
+    fn descend(&mut self) -> u32 {
+        self.descents.insert(self.steps);
+        self.steps += 1;
+        self.last_node += 1;
+        self.last_node
+    }
+
+    fn climb(&mut self) {
+        self.steps += 1;
+    }
+
+    /// Replays the search.
+    fn write_parents(&self, parents: &mut [u32]) {
+        let mut next_step = 0;
+        for (step, node) in self.descents.ones().zip(1..) {
+            parents[node as usize] =
+                (next_step..step).fold(node - 1, |it: u32, _| parents[it as usize]);
+            next_step = step + 1;
+        }
+    }
+}
+
+/// Gives the parents too.
+fn semidominators(tree: &Tree, mut edges: Vec<Edge>) -> (Vec<u32>, Vec<u32>) {
+    let pass_up = |least: &mut [u32], node: usize, parent: u32| {
+        if tree.points_back.contains(node) {
+            least[parent as usize] = least[parent as usize].min(least[node]);
         }
     };
     edges.par_sort_unstable_by_key(|edge| std::cmp::Reverse(edge.to));
+    // Until its own turn is over, a node's ancestor is its parent.
+    let mut ancestors = vec![0; tree.last_node as usize + 1];
+    tree.write_parents(&mut ancestors);
     // Up to its ancestor, the least semidominator above a node is its label.
-    let (mut ancestors, mut labels) = (parents.to_vec(), parents.to_vec());
+    let mut labels = ancestors.clone();
     let mut by_node = edges.chunk_by_mut(|a, b| a.to == b.to).peekable();
-    for node in (1..parents.len() as u32).rev() {
+    for node in (1..=tree.last_node).rev() {
         if let Some(incoming) = by_node.next_if(|it| it[0].to == node) {
             let mut least = labels[node as usize];
             for &Edge { mut from, .. } in &*incoming {
@@ -99,17 +146,18 @@ fn semidominators(parents: &[u32], mut edges: Vec<Edge>, points_back: &FixedBitS
             // Labels change again, so the first edge keeps the result.
             (labels[node as usize], incoming[0].from) = (least, least);
         }
-        pass_up(&mut labels, node as usize);
+        pass_up(&mut labels, node as usize, ancestors[node as usize]);
     }
-    drop(ancestors);
-    labels.copy_from_slice(parents);
+    let mut parents = ancestors;
+    tree.write_parents(&mut parents);
+    labels.copy_from_slice(&parents);
     for incoming in edges.chunk_by(|a, b| a.to == b.to) {
         labels[incoming[0].to as usize] = incoming[0].from;
     }
     (1..parents.len())
         .rev()
-        .for_each(|node| pass_up(&mut labels, node));
-    labels
+        .for_each(|node| pass_up(&mut labels, node, parents[node]));
+    (parents, labels)
 }
 
 /// A node's dominator is its parent's nearest one that is not below the node's semidominator.

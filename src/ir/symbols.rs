@@ -84,7 +84,10 @@ const FINDER_RESULTS: [&[u8]; 4] = [
 
 impl Packages {
     pub fn contain(&self, class: &[u8]) -> bool {
-        let is_prefix = |package: &String| class.starts_with(package.as_bytes());
+        // The slash rules out most packages without a call of `memcmp`.
+        let is_prefix = |package: &String| {
+            class.get(package.len() - 1) == Some(&b'/') && class.starts_with(package.as_bytes())
+        };
         class.starts_with(b"[") || self.prefixes.iter().any(is_prefix)
     }
 

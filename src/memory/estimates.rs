@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::arguments::hand_down;
+use super::demand::Demand;
 use super::domains::Arguments;
 use super::summaries::Summaries;
 use super::summariser::{Outlook, Summariser};
@@ -32,10 +33,10 @@ pub struct MethodFacts<'a> {
 }
 
 impl Estimates {
-    pub fn solve(program: &Program, threshold: u64) -> Self {
+    pub fn solve(program: &Program, threshold: u64, demand: Demand) -> Self {
         // From outside the pool, each of the many short parallel steps would wait for a wake-up.
         rayon::scope(|_| {
-            let mut solver = Summariser::new(program, threshold);
+            let mut solver = Summariser::new(program, threshold, demand);
             let cycles = solve(program, &mut solver);
             let (summaries, mut outlooks) = (solver.summaries, solver.outlooks);
             let pinning = (0..outlooks.len()).filter(|&it| outlooks[it].may_pin);

@@ -16,7 +16,7 @@ use super::domains::{Amount, Hazard, HazardKind, Size, Traits};
 use super::points_to::PointsTo;
 use super::size::{Allocation, Estimator};
 use crate::classfile::InsnId;
-use crate::ir::{Operation, TypeKey, Value, ValueId};
+use crate::ir::{Loop, Operation, TypeKey, Value, ValueId};
 use crate::program::Behaviour;
 
 /// A loop is long if it makes this many trips, counting those of the loops inside it.
@@ -57,8 +57,8 @@ pub struct Hazards {
     pub sites: Vec<HazardSite>,
     /// The largest allocation whose size depends on the parameters.
     pub scaled: Option<HazardSite>,
-    /// Whether some loop's trips are not known.
-    pub has_open_loop: bool,
+    /// As in a summary.
+    pub loop_depth: u8,
 }
 
 impl Hazards {
@@ -143,6 +143,7 @@ impl Hazards {
 
     fn add_long_loops(&mut self, estimator: Estimator) {
         let loops = estimator.cx().body.control.loops;
+        let is_open = |it: &Loop| !matches!(estimator.trips(it).0, Amount::Constant(_));
         let mut totals = SmallVec::<f64, 8>::new();
         for around in loops {
             let inner = loops.iter().zip(&totals);
@@ -156,7 +157,11 @@ impl Hazards {
                 _ => 0.0,
             };
             totals.push(total);
-            self.has_open_loop |= !matches!(trips, Amount::Constant(_));
+            if is_open(around) {
+                let holds = |it: &Loop| it.first != around.first && around.contains(it.first);
+                let is_nested = loops.iter().any(|it| holds(it) && is_open(it));
+                self.loop_depth = self.loop_depth.max(1 + u8::from(is_nested));
+            }
             // HotSpot compiles such a loop as it runs, and this frame's dead variables go. Its callers' stay.
             if (total >= LONG_LOOP_TRIPS || trips == Amount::Endless) && estimator.cx().is_summary()
             {
@@ -170,15 +175,22 @@ impl Hazards {
         self.sites.iter().filter(|site| site.hazard.is_reportable())
     }
 
-    /// The sites, and for an audit also the allocations and the looping calls of unknown size.
-    pub fn with_guesses(&self, graph: &PointsTo) -> Vec<HazardSite> {
+    /// The sites, and the calls of nested loops. With `guesses`, as for an audit, also the
+    /// allocations and the looping calls of unknown size.
+    pub fn with_work(&self, graph: &PointsTo, guesses: bool) -> Vec<HazardSite> {
+        let work = |call: Call| {
+            let hazard = Hazard::new(HazardKind::NestedLoops, Hazard::MAX_REPORTED_DOUBT);
+            HazardSite::new(call.at, hazard, call.id)
+        };
         let guess = |value: Value| {
             let is_unsized = graph[value.id].traits.contains(Traits::UNSIZED);
             let kind = match value.operation {
                 Operation::NewArray(_) | Operation::Call(..) if is_unsized => {
                     HazardKind::Allocation
                 }
-                Operation::Call(it, _) if graph.cx.link(value, it).summary.hazards.loops => {
+                Operation::Call(it, _)
+                    if graph.cx.link(value, it).summary.hazards.loop_depth > 0 =>
+                {
                     HazardKind::LongLoop
                 }
                 _ => return None,
@@ -189,11 +201,23 @@ impl Hazards {
             Some(site)
         };
         let mut sites = self.sites.clone();
-        sites.extend(graph.cx.body.values().filter_map(guess));
+        sites.extend(graph.cx.calls().filter(has_nested_loops).map(work));
+        sites.extend(
+            graph
+                .cx
+                .body
+                .values()
+                .take_while(|_| guesses)
+                .filter_map(guess),
+        );
         sites.sort_by_key(|site| site.at);
         sites.dedup_by_key(|site| site.at);
         sites
     }
+}
+
+pub fn has_nested_loops(call: &Call) -> bool {
+    call.summary.hazards.loop_depth > 1
 }
 
 fn is_brief(estimator: Estimator, wait: Call, duration: ValueId) -> bool {

@@ -39,10 +39,9 @@ impl<'a> Locals<'a> {
         slots: &'a SlotValues,
         sensitivity: Sensitivity,
     ) -> Self {
-        let sites = match sensitivity.unknown_sizes {
-            true => memory.hazards.with_guesses(&memory.graph),
-            false => memory.hazards.sites.clone(),
-        };
+        let sites = memory
+            .hazards
+            .with_work(&memory.graph, sensitivity.unknown_sizes);
         let guards = OnceCell::new();
         Self {
             memory,

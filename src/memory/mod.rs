@@ -10,8 +10,8 @@
 //! | [`privacy`] | Is it certain that the program cannot notice? | Must |
 //!
 //! [`MethodMemory`] runs the first five on one body, each on the results of those above it, and no
-//! result changes afterwards. Their lattices are in [`domains`]. [`Estimates`] reduces every method
-//! to a summary, callees first, and [`Locals`] lays one method's results over its variables.
+//! result changes afterwards. Their lattices are in [`domains`]. [`Estimates`] reduces the methods
+//! in [`demand`] to summaries, callees first, and [`Locals`] lays one method's results over its variables.
 //!
 //! Evidence for a finding must be *known*: seen in the code, on some path. What rules a finding out
 //! need only be *possible*. A rewrite trusts none of that, but only `privacy`, which stands alone.
@@ -19,6 +19,7 @@
 mod analyser;
 mod arguments;
 mod context;
+mod demand;
 mod domains;
 mod escape;
 mod estimates;
@@ -38,8 +39,10 @@ mod summarise;
 mod summariser;
 mod traits;
 mod trees;
+mod writers;
 
 pub use analyser::Analyser;
+pub use demand::Demand;
 pub use domains::{HazardKind, Size, Traits};
 pub use estimates::{Estimates, MethodFacts};
 pub use hazard::HazardSite;

@@ -185,7 +185,7 @@ fn result_holds_capture(lambda: Call, captured: ValueId) -> bool {
 
 /// Whether any method of the field's class takes a value out of this map or thread-local.
 fn is_ever_removed(memory: &MethodMemory, field: Value) -> bool {
-    let (program, summaries) = (memory.graph.cx.program, memory.graph.cx.summaries);
+    let program = memory.graph.cx.program;
     let Some(node) = field
         .operation
         .member()
@@ -204,21 +204,22 @@ fn is_ever_removed(memory: &MethodMemory, field: Value) -> bool {
                     .is_some_and(|it| program.calls.callee(it).node == node)
             };
             let removes = |call: Value| {
-                let summary = call
+                let callee = call
                     .operation
                     .dependency()
-                    .map(|it| &summaries[program.calls.callee(it).node]);
+                    .map(|it| program.calls.callee(it));
                 let puts_back = || {
                     !matches!(
                         body.operation(call.operand(1)),
                         Some(Operation::New(_) | Operation::Parameter(_) | Operation::Lambda(_))
                     )
                 };
-                summary.is_some_and(|it| {
-                    it.behaviour
-                        .intersects(Behaviour::CLEARS | Behaviour::REMOVES)
-                        || it.does(Behaviour::SETS_PER_THREAD) && puts_back()
-                })
+                callee
+                    .map(|it| program.calls.behaviour(it.node))
+                    .is_some_and(|does| {
+                        does.intersects(Behaviour::CLEARS | Behaviour::REMOVES)
+                            || does.contains(Behaviour::SETS_PER_THREAD) && puts_back()
+                    })
             };
             body.select(|it| matches!(it, Operation::Call(..)))
                 .any(|it| is_field(it.operand(0)) && removes(it))

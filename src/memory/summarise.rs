@@ -114,7 +114,7 @@ fn wraps_item(memory: &MethodMemory, object: ObjectId) -> bool {
 
 fn add_hazards(memory: &MethodMemory, summary: &mut Summary) {
     let (cx, hazards) = (&memory.graph.cx, &memory.hazards);
-    summary.hazards.loops = hazards.has_open_loop;
+    summary.hazards.loop_depth = hazards.loop_depth;
     if hazards.sites.is_empty() && hazards.scaled.is_none() {
         return;
     }

@@ -8,13 +8,14 @@
 //!
 //! **Fuel.** A method that runs out of it is unknown code. One that does not settle is widened.
 
-use rayon::prelude::*;
-
 use super::context::{Context, FUEL};
+use super::demand::{Demand, Interest, is_suspect};
 use super::domains::{Amount, HazardKind, Summary, Traits};
+use super::hazard::has_nested_loops;
 use super::method::MethodMemory;
 use super::summaries::{Interned, Summaries};
 use super::summarise::summarise;
+use super::writers::Writers;
 use super::{models, own_keys, trees};
 use crate::fuel::Fuel;
 use crate::ir::{Body, Operation, Value};
@@ -40,8 +41,8 @@ pub struct Summariser<'a> {
     pub summaries: Summaries,
     /// By member.
     pub outlooks: Vec<Outlook>,
-    /// By member: how many instructions store a number in it.
-    writes: Vec<u8>,
+    demand: Demand,
+    writers: Writers,
 }
 
 /// There is no summary if nothing depends on the node.
@@ -54,7 +55,7 @@ pub enum FieldFact {
 }
 
 impl<'a> Summariser<'a> {
-    pub fn new(program: &'a Program, threshold: u64) -> Self {
+    pub fn new(program: &'a Program, threshold: u64, demand: Demand) -> Self {
         let Program { members, calls, .. } = program;
         let mut summaries = Summaries::new(calls.node_count(), threshold);
         let classes = members.outlines.iter().flatten();
@@ -70,23 +71,12 @@ impl<'a> Summariser<'a> {
                 summaries.set(NodeId::new(index), summary);
             }
         }
-        let written = members.par_bodies().flat_map_iter(|(_, body)| {
-            body.operations().filter_map(|operation| match operation {
-                Operation::Put(field) => {
-                    Some(calls.callee(field)).filter(|it| !it.result.is_reference())
-                }
-                _ => None,
-            })
-        });
-        let mut writes = vec![0u8; calls.node_count()];
-        for field in written.map(|it| it.node.index()).collect::<Vec<_>>() {
-            writes[field] = writes[field].saturating_add(1);
-        }
         Self {
             program,
             summaries,
             outlooks: vec![Outlook::default(); members.count()],
-            writes,
+            demand,
+            writers: Writers::new(program),
         }
     }
 
@@ -162,7 +152,7 @@ impl<'a> Summariser<'a> {
                 .amount(put.operand(1))
                 .bind(|_| Amount::Unknown)
             {
-                Amount::Constant(default) if self.writes[field.node.index()] > 1 => {
+                Amount::Constant(default) if self.writers.of(field.node).len() > 1 => {
                     Amount::Formula(default, 1)
                 }
                 number => number,
@@ -196,6 +186,7 @@ fn outlook(memory: &MethodMemory) -> Outlook {
     Outlook {
         has_hazard: sites().next().is_some(),
         may_pin: sites().any(|it| has_large || it.size.is_large(cx.threshold()))
+            || has_large && cx.calls().any(|it| has_nested_loops(&it))
             || may_idle && memory.has(Traits::ITEM),
         has_unsized: memory.has(Traits::UNSIZED),
         holds_own_key: !own_keys::find(memory).is_empty(),
@@ -204,6 +195,33 @@ fn outlook(memory: &MethodMemory) -> Outlook {
 
 impl Interprocedural for Summariser<'_> {
     type Outcome = Outcome;
+
+    fn wants(&self, node: NodeId) -> bool {
+        let Program { members, calls, .. } = self.program;
+        let is_telling = |it: NodeId| self.concerns_users(it);
+        self.demand == Demand::Everything
+            || match calls.stub(node) {
+                Some(stub) => {
+                    let (methods, lambdas) = stub.targets();
+                    let lambdas = lambdas.iter().map(|it| calls.callee(it.body).node);
+                    !stub.model.behaviour.is_empty()
+                        || methods.iter().copied().chain(lambdas).any(is_telling)
+                }
+                None => {
+                    is_suspect(self.program, &self.summaries, node)
+                        || members[node].makes_attachments
+                }
+            }
+    }
+
+    fn concerns_users(&self, node: NodeId) -> bool {
+        Interest::of(&self.summaries[node]) != Interest::None
+    }
+
+    fn writers(&self, field: NodeId) -> impl Iterator<Item = NodeId> {
+        let telling = self.writers.of(field).iter().filter(|it| it.is_telling);
+        telling.map(|it| it.method)
+    }
 
     fn evaluate(&self, visits: &[Visit]) -> Vec<Self::Outcome> {
         let Program { members, calls, .. } = self.program;

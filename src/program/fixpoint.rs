@@ -1,5 +1,5 @@
-//! Evaluates every node of the call graph, callees first, and again whenever one that it depends
-//! on changes. It knows nothing of any analysis.
+//! Evaluates the nodes that an analysis wants and all that they depend on, callees first, and again
+//! whenever something that one depends on changes. It knows nothing of any analysis.
 //!
 //! A batch of nodes of one level is evaluated in parallel against the same facts, which change only
 //! between batches. So the outcome does not depend on the number of threads.
@@ -17,11 +17,21 @@ use super::{Cycles, Program};
 /// Real recursion settles sooner.
 const EVALUATIONS_BEFORE_WIDENING: u8 = 8;
 const NODES_PER_TASK: usize = 32;
+const NODES_PER_SEARCH: usize = 1024;
 /// Bounds the memory of the outcomes that wait to be recorded.
 const NODES_PER_BATCH: usize = 1 << 14;
 
 pub trait Interprocedural: Sync {
     type Outcome: Send;
+
+    /// Whether the node is to be evaluated, by what is known so far. It is asked at the start, and
+    /// again when a node that it depends on has come to concern its users.
+    fn wants(&self, node: NodeId) -> bool;
+
+    fn concerns_users(&self, node: NodeId) -> bool;
+
+    /// The methods whose outcomes tell of a field.
+    fn writers(&self, field: NodeId) -> impl Iterator<Item = NodeId>;
 
     /// Takes a few nodes at once, so that it can look them all up before it turns to any.
     fn evaluate(&self, visits: &[Visit]) -> Vec<Self::Outcome>;
@@ -36,8 +46,15 @@ pub struct Visit {
     pub has_users: bool,
     pub is_on_cycle: bool,
     evaluations: u8,
-    is_waiting: bool,
+    state: State,
     level: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Unneeded,
+    Waiting,
+    UpToDate,
 }
 
 impl Visit {
@@ -57,55 +74,105 @@ pub fn solve(program: &Program, analysis: &mut impl Interprocedural) -> Cycles {
     stages.resize(calls.node_count(), Stage::Rest);
     let order = || Order::new(&dependencies, stages);
     let (order, users) = rayon::join(order, || dependencies.users());
-    drop(dependencies);
-
-    let methods = members.iter().map(|it| it.kind == MemberKind::Method);
-    let stubs = (members.count()..calls.node_count()).map(|it| calls.has_code(NodeId::new(it)));
-    let mut visits = Vec::with_capacity(calls.node_count());
-    let mut first_turns = Stage::ALL.map(|_| Vec::<Vec<NodeId>>::new());
-    for (index, is_waiting) in methods.chain(stubs).enumerate() {
-        let level = order.levels[index];
-        visits.push(Visit {
-            node: NodeId::new(index),
-            has_users: !users.of(index).is_empty(),
-            is_on_cycle: order.cycles[index].is_some(),
-            evaluations: 0,
-            is_waiting,
-            level,
-        });
-        if is_waiting {
-            let levels = &mut first_turns[order.stages[index] as usize];
-            levels.resize_with(levels.len().max(level as usize + 1), Vec::new);
-            levels[level as usize].push(NodeId::new(index));
-        }
-    }
-    let mut solver = Solver {
-        users,
-        visits,
-        waiting: BTreeMap::new(),
+    let visit = |index: usize| Visit {
+        node: NodeId::new(index),
+        has_users: !users.of(index).is_empty(),
+        is_on_cycle: order.cycles[index].is_some(),
+        evaluations: 0,
+        state: State::Unneeded,
+        level: order.levels[index],
     };
-    for (stage, levels) in Stage::ALL.into_iter().zip(first_turns) {
-        (solver.waiting).extend((0..).map(|level| (stage, 0, level)).zip(levels));
-    }
-    while let Some((now, mut nodes)) = solver.waiting.pop_first() {
-        // Only the members are numbered alike in every run, so they share no batch with the stubs.
-        nodes.sort_unstable();
-        let (own, stubs) = nodes.split_at(nodes.partition_point(|it| it.index() < members.count()));
-        for batch in own.chunks(NODES_PER_BATCH).chain([stubs]) {
-            solver.evaluate(analysis, batch, now);
-        }
+    let nodes = || {
+        (0..calls.node_count())
+            .into_par_iter()
+            .with_min_len(NODES_PER_SEARCH)
+    };
+    let mut solver = Solver {
+        program,
+        visits: nodes().map(visit).collect(),
+        dependencies,
+        users,
+        stages: order.stages,
+        waiting: BTreeMap::new(),
+        news: Vec::new(),
+    };
+    let is_wanted = |&it: &NodeId| calls.has_code(it) && analysis.wants(it);
+    let mut wanted: Vec<_> = nodes().map(NodeId::new).filter(is_wanted).collect();
+    while !wanted.is_empty() {
+        solver.schedule(analysis, wanted);
+        solver.settle(analysis);
+        let concerned = solver
+            .take_concerned()
+            .into_par_iter()
+            .with_min_len(NODES_PER_TASK);
+        wanted = concerned.filter(|&it| analysis.wants(it)).collect();
     }
     Cycles(order.cycles)
 }
 
-struct Solver {
+struct Solver<'a> {
+    program: &'a Program,
+    dependencies: Dependencies,
     users: Lists,
-    /// By node.
+    /// These two are by node.
+    stages: Vec<Stage>,
     visits: Vec<Visit>,
     waiting: BTreeMap<Turn, Vec<NodeId>>,
+    /// The nodes that have come to concern their users.
+    news: Vec<NodeId>,
 }
 
-impl Solver {
+impl Solver<'_> {
+    /// Gives a first turn to each of the nodes, and to all that they depend on.
+    fn schedule(&mut self, analysis: &impl Interprocedural, mut nodes: Vec<NodeId>) {
+        let Program { members, calls, .. } = self.program;
+        while let Some(node) = nodes.pop() {
+            let visit = &mut self.visits[node.index()];
+            if visit.state != State::Unneeded {
+                continue;
+            }
+            let dependencies = self.dependencies.of(node);
+            // Only a leaf can be a field, or a method without a body.
+            if dependencies.is_empty()
+                && calls.stub(node).is_none()
+                && members[node].kind != MemberKind::Method
+            {
+                visit.state = State::UpToDate;
+                nodes.extend(analysis.writers(node));
+            } else {
+                visit.state = State::Waiting;
+                let turn = (self.stages[node.index()], 0, visit.level);
+                self.waiting.entry(turn).or_default().push(node);
+                nodes.extend(dependencies);
+            }
+        }
+    }
+
+    fn settle(&mut self, analysis: &mut impl Interprocedural) {
+        let member_count = self.program.members.count();
+        while let Some((now, mut nodes)) = self.waiting.pop_first() {
+            // Only the members are numbered alike in every run, so they share no batch with the stubs.
+            nodes.sort_unstable();
+            let (own, stubs) =
+                nodes.split_at(nodes.partition_point(|it| it.index() < member_count));
+            for batch in own.chunks(NODES_PER_BATCH).chain([stubs]) {
+                self.evaluate(analysis, batch, now);
+            }
+        }
+    }
+
+    /// The users of the news that have not been needed so far.
+    fn take_concerned(&mut self) -> Vec<NodeId> {
+        self.news.sort_unstable();
+        self.news.dedup();
+        let users = self.news.drain(..).flat_map(|it| self.users.of(it.index()));
+        let is_unneeded = |it: &NodeId| self.visits[it.index()].state == State::Unneeded;
+        let mut users: Vec<_> = users.copied().filter(is_unneeded).collect();
+        users.sort_unstable();
+        users.dedup();
+        users
+    }
+
     fn evaluate(&mut self, analysis: &mut impl Interprocedural, nodes: &[NodeId], now: Turn) {
         // The deepest levels have few methods, but large ones.
         let per_task = nodes.len().div_ceil(4 * rayon::current_num_threads());
@@ -115,13 +182,16 @@ impl Solver {
         let outcomes: Vec<_> = tasks.map(visits).map(evaluate).collect();
         for node in nodes {
             let visit = &mut self.visits[node.index()];
-            (visit.is_waiting, visit.evaluations) = (false, visit.evaluations.saturating_add(1));
+            (visit.state, visit.evaluations) =
+                (State::UpToDate, visit.evaluations.saturating_add(1));
         }
         let mut changed = Vec::new();
         for (&node, outcome) in nodes.iter().zip(outcomes.into_iter().flatten()) {
             analysis.record(node, outcome, &mut changed);
         }
         for node in changed {
+            self.news
+                .extend(analysis.concerns_users(node).then_some(node));
             // Off a cycle, a node's first turn comes before that of any user.
             let visit = self.visits[node.index()];
             if visit.evaluations != 1 || visit.is_on_cycle {
@@ -133,7 +203,8 @@ impl Solver {
     fn wake_users(&mut self, node: NodeId, (stage, sweep, level): Turn) {
         for &user in self.users.of(node.index()) {
             let visit = &mut self.visits[user.index()];
-            if !std::mem::replace(&mut visit.is_waiting, true) {
+            if visit.state == State::UpToDate {
+                visit.state = State::Waiting;
                 let turn = (stage, sweep + u32::from(visit.level <= level), visit.level);
                 self.waiting.entry(turn).or_default().push(user);
             }

@@ -25,7 +25,7 @@ pub use keep_alives::{ClassKeepAlives, KeepAlives};
 pub use library::{Behaviour, TypeFlags};
 pub use markers::KeepAnnotations;
 pub use members::NodeId;
-pub use outline::{MemberKind, MemberOutline};
+pub use outline::{MemberKind, MemberOutline, makes_attachments};
 pub use reading::{Fault, FaultCause};
 pub use recursion::{Cycles, Leg, depth, frame_bytes};
 pub use targets::{Implementation, Stub};

@@ -49,7 +49,7 @@ impl Dependencies {
         Self(firsts.map(gather).collect())
     }
 
-    fn of(&self, node: NodeId) -> &[NodeId] {
+    pub fn of(&self, node: NodeId) -> &[NodeId] {
         self.0[node.index() / NODES_PER_PART].of(node.index() % NODES_PER_PART)
     }
 

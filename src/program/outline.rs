@@ -54,6 +54,7 @@ pub struct MemberOutline {
     pub access: Access,
     pub kind: MemberKind,
     pub stage: Stage,
+    pub makes_attachments: bool,
     pub max_locals: u16,
     /// The slots beyond those of the parameters.
     pub own_slots: u16,
@@ -128,6 +129,7 @@ impl Outliner {
                 access: method.access,
                 kind,
                 stage: Stage::of(method, arena.since(start)),
+                makes_attachments: makes_attachments(method),
                 max_locals,
                 own_slots: max_locals.saturating_sub(builder.parameter_slots()),
                 name_end: names.len() as u32,
@@ -142,6 +144,7 @@ impl Outliner {
                 _ => MemberKind::Field,
             },
             stage: Stage::Rest,
+            makes_attachments: false,
             max_locals: 0,
             own_slots: 0,
             name_end: names.len() as u32,
@@ -174,6 +177,11 @@ impl Outliner {
             arena: arena.clone(),
         }
     }
+}
+
+/// Whether it has the name by which a subclass of `ThreadLocal` or `ClassValue` makes its values.
+pub fn makes_attachments(method: &Member) -> bool {
+    matches!(method.name, b"initialValue" | b"computeValue") && !method.is_static()
 }
 
 fn own_flags(class: &ClassFile, library: &Library) -> TypeFlags {

@@ -203,16 +203,9 @@ impl Releaser<'_> {
                     && !is_constant[it.index()]
                     && !self.is_this(it)
             };
-            let block = self.flow.cfg[self.flow.cfg.block_of(at)].start;
             for variable in frame.held().filter(is_dead_root) {
-                // Within a block, one clear does until the next store.
-                let is_stored_since = |last| {
-                    variables[variable]
-                        .stores()
-                        .any(|it| (last..at).contains(&it))
-                };
                 let last = latest[variable.index()].replace(at);
-                if last.is_none_or(|last| last < block || is_stored_since(last)) {
+                if last.is_none_or(|last| !self.flow.stays_clear(variable, last..at)) {
                     demands.push((variable, at));
                 }
             }

@@ -3,30 +3,19 @@
 use super::subject::Subject;
 use crate::classfile::{Access, Member};
 use crate::finding::{Finding, Role, Rule, Severity};
-use crate::ir::MemberKey;
 use crate::memory::own_keys::{self, EntryKind, OwnKey};
 use crate::memory::{Locals, MethodFacts};
+use crate::program::makes_attachments;
 
 const BRIDGE: Access = Access(0x0040);
 
-/// The methods by which a subclass of `ThreadLocal` or `ClassValue` makes its values.
-const INITIALISERS: [(&[u8], &[u8]); 2] = [
-    (b"initialValue", b"()Ljava/lang/Object;"),
-    (b"computeValue", b"(Ljava/lang/Class;)Ljava/lang/Object;"),
-];
-
-/// True for some method of each class that can have a finding.
 pub fn may_apply(method: &MethodFacts) -> bool {
-    let is_it =
-        |&(name, descriptor): &_| MemberKey::of(name, descriptor) == method.outline.signature;
-    method.outlook.holds_own_key || INITIALISERS.iter().any(is_it)
+    method.outlook.holds_own_key || method.outline.makes_attachments
 }
 
-/// One with a narrower result counts, and its bridge does not.
+/// A bridge only calls the method with the narrower result.
 pub fn is_initialiser(method: &Member) -> bool {
-    INITIALISERS.iter().any(|it| it.0 == method.name)
-        && !method.is_static()
-        && !method.access.has(BRIDGE)
+    makes_attachments(method) && !method.access.has(BRIDGE)
 }
 
 pub fn check(subject: &Subject, locals: &Locals) -> Vec<Finding> {

@@ -32,12 +32,7 @@ struct Group {
 impl Group {
     /// Whether it can fail a build.
     fn is_sure(&self, locals: &Locals) -> bool {
-        let Claim {
-            retained, is_item, ..
-        } = self.claim;
-        is_item
-            || retained.size.is_proved(locals.threshold())
-            || !doubt::has_faint_hazard(locals, retained, &self.site)
+        self.claim.is_item || doubt::is_sure(locals, self.claim.retained, &self.site)
     }
 }
 
@@ -46,13 +41,10 @@ pub fn find(locals: &Locals, naming: &Naming) -> Vec<Pin> {
     let references: Vec<_> = flow.variables.references().collect();
     let (mut groups, mut released) = (Vec::new(), vec![None; flow.variables.count()]);
     locals.for_each_site(&references, |site, dead| {
-        // After a release, further hazards of the same block add nothing until the next store.
-        let block = flow.cfg[flow.cfg.block_of(site.at)].start;
         let is_news = |&variable: &VarId| {
-            let is_stored_since =
-                |at| (flow.variables[variable].stores()).any(|it| (at..site.at).contains(&it));
             !keep_alives[variable.index()]
-                && released[variable.index()].is_none_or(|at| at < block || is_stored_since(at))
+                && released[variable.index()]
+                    .is_none_or(|at| !flow.stays_clear(variable, at..site.at))
         };
         if !site.hazard.is_reportable() || locals.is_out_of_fuel() || !dead.iter().any(is_news) {
             return;
@@ -63,6 +55,10 @@ pub fn find(locals: &Locals, naming: &Naming) -> Vec<Pin> {
             // A later hazard may still make more of a note.
             if group.is_sure(locals) {
                 (group.roots.iter()).for_each(|it| released[it.index()] = Some(site.at));
+            } else if site.hazard.kind == HazardKind::NestedLoops
+                && !locals.sensitivity.unknown_sizes
+            {
+                continue;
             }
             add(group, &mut groups, locals);
         }

@@ -162,6 +162,7 @@ impl<'a> Subject<'a> {
             HazardKind::Allocation => format!("{actor} allocates"),
             HazardKind::BlockingInput => format!("{actor} blocks on input"),
             HazardKind::Dump => format!("{actor} runs"),
+            HazardKind::NestedLoops => format!("{actor} runs its nested loops"),
             HazardKind::LongLoop if is_call => format!("a long loop runs at {actor}"),
             HazardKind::LongLoop => "a long loop runs".to_owned(),
         }

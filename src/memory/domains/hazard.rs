@@ -8,6 +8,8 @@ pub enum HazardKind {
     Allocation,
     BlockingInput,
     LongLoop,
+    /// A callee has one loop of unknown length inside another. No summary passes this on.
+    NestedLoops,
     /// A wait of less than a second, which matters only in a loop.
     Nap,
     /// Whatever a frame was doing when the heap was dumped.

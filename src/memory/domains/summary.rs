@@ -57,8 +57,8 @@ pub struct HazardEffects {
     pub worst: Option<Hazard>,
     /// The operands that it still needs during its hazards.
     pub needs: Operands,
-    /// It has a loop whose trips are not known.
-    pub loops: bool,
+    /// How deep its loops whose trips are not known lie in each other, up to two.
+    pub loop_depth: u8,
     /// A loop that tests its result reads a whole input, or runs until something happens.
     pub reads: bool,
     pub polls: bool,
@@ -128,7 +128,7 @@ impl Summary {
         let (ours, theirs) = (&mut self.hazards, other.hazards);
         ours.worst = Hazard::join(ours.worst.into_iter().chain(theirs.worst));
         ours.needs |= theirs.needs;
-        ours.loops |= theirs.loops;
+        ours.loop_depth = ours.loop_depth.max(theirs.loop_depth);
         ours.reads |= theirs.reads;
         ours.polls |= theirs.polls;
         if self.sizes.is_some() || other.sizes.is_some() {

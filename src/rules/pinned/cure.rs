@@ -8,6 +8,7 @@ use crate::rules::subject::Subject;
 
 /// Each takes a search of the method for each store.
 const STATEMENTS_TRIED: usize = 32;
+/// For each root. Past these the advice may not cover every path, and the next lint tells of the rest.
 const HAZARDS_TOLD: usize = 4;
 /// Through how many loops and branches, one around the next, an extent is widened.
 const NESTING: usize = 8;

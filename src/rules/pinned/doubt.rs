@@ -1,25 +1,41 @@
-//! Whether a pin of unproved size is only a note.
+//! How sure a pin is to matter.
 //!
-//! The code does not say how large an input is, and in libraries most inputs are small. So such a
-//! pin fails a build only if its hazard leaves no doubt: the method is sure to wait there, or it
-//! needs as much memory again.
+//! The code does not say how large an input is, and in libraries most inputs are small. So unless
+//! its size is proved, a pin fails a build only if the method is sure to wait, or needs as much
+//! memory again. Any lengthy work will do only for what is seldom small.
 
 use super::Pin;
 use crate::classfile::{ClassFile, Member, Op};
 use crate::flow::Flow;
 use crate::ir::TypeKey;
 use crate::memory::{HazardKind, HazardSite, Locals, Retained};
-use crate::program::Behaviour;
+use crate::program::{Behaviour, TypeFlags};
 use crate::rules::subject::Subject;
 
-pub fn has_faint_hazard(locals: &Locals, retained: Retained, site: &HazardSite) -> bool {
-    let is_plain = match site.hazard.kind {
-        HazardKind::Allocation => needs_as_much(locals, retained, site),
-        HazardKind::BlockingInput => false,
-        _ => site.hazard.doubt == 0,
-    };
-    let is_likely = site.hazard.doubt <= 1 && site.hazard.kind != HazardKind::BlockingInput;
-    !(is_plain || is_likely && is_binary_input(locals, retained))
+/// Whether the pin can fail a build. Otherwise it is a note.
+pub fn is_sure(locals: &Locals, retained: Retained, site: &HazardSite) -> bool {
+    let (doubt, is_binary) = (site.hazard.doubt, || is_binary_input(locals, retained));
+    let is_proved = retained.size.is_proved(locals.threshold());
+    match site.hazard.kind {
+        HazardKind::NestedLoops => is_seldom_small(locals, retained),
+        _ if is_proved => true,
+        HazardKind::Allocation => {
+            needs_as_much(locals, retained, site) || doubt <= 1 && is_binary()
+        }
+        _ if is_seldom_small(locals, retained) => true,
+        HazardKind::BlockingInput | HazardKind::LongLoop => false,
+        _ => doubt == 0 || doubt == 1 && is_binary(),
+    }
+}
+
+/// What a program's `main` has read, and the tree, rows or image that a library makes of an input.
+fn is_seldom_small(locals: &Locals, Retained { size, .. }: Retained) -> bool {
+    let cx = &locals.memory.graph.cx;
+    let is_raw = (cx.flags(size.carrier)).intersects(TypeFlags::PLAIN | TypeFlags::IN_MEMORY)
+        || size.carrier == TypeKey::REFERENCE
+        || size.carrier.is_reference_array();
+    let is_parsed = size.grows && !size.is_by_shape && size.piece.is_none() && !is_raw;
+    is_parsed || locals.flow.is_main
 }
 
 /// A list that a loop fills, or an array as long as that list, is no such allocation.

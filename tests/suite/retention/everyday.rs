@@ -99,6 +99,53 @@ fn an_input_across_a_faint_hazard_is_only_a_note() {
 }
 
 #[test]
+fn an_input_fails_a_build_if_the_method_is_sure_to_wait_or_needs_as_much_again() {
+    let body = r#"boolean running;
+        java.nio.file.Path file;
+        void serve(java.net.ServerSocket server) throws Exception { while (running) server.accept(); }
+        void maybe() throws Exception { if (running) wait(); }
+        static int skip(java.io.InputStream in) throws Exception { return in.read(); }
+        String page() throws Exception { return java.nio.file.Files.readString(file); }
+        byte[] load() throws Exception { return java.nio.file.Files.readAllBytes(file); }
+        void serves() throws Exception { byte[] data = load(); serve(null); }
+        void rarely() throws Exception { byte[] data = load(); maybe(); }
+        void later() throws Exception { byte[] data = load(); maybe(); wait(); }
+        void asks() throws Exception { byte[] data = load(); new Scanner(System.in).nextLine(); }
+        void hears(java.net.Socket peer) throws Exception { byte[] data = load(); skip(peer.getInputStream()); }
+        void reads(java.io.InputStream in) throws Exception { byte[] data = load(); in.read(); }
+        void pages() throws Exception { String text = page(); page(); }
+        Object fills(java.sql.ResultSet rows) throws Exception {
+            byte[] data = load(); List<String> names = new ArrayList<>();
+            while (rows.next()) names.add(rows.getString(1));
+            return names;
+        }
+        static void fit(double[][] all) { for (double[] row : all) for (double it : row) System.out.println(it); }
+        void computes(double[][] all) throws Exception { byte[] data = load(); fit(all); }
+        void image(double[][] all) throws Exception { Object photo = javax.imageio.ImageIO.read(file.toFile()); fit(all); }
+        void lines() throws Exception { List<String> all = java.nio.file.Files.readAllLines(file); maybe(); }
+        public static void main(String[] it) throws Exception { byte[] data = new T().load(); new T().maybe(); }
+        void buffers(java.io.InputStream in) throws Exception {
+            var buffer = new java.io.ByteArrayOutputStream(); in.transferTo(buffer); maybe();
+        }"#;
+    let expected = [
+        "asks warning data",
+        "buffers warning buffer",
+        "fills note data",
+        "hears warning data",
+        "image warning photo",
+        "later warning data",
+        "lines warning all",
+        "main warning data",
+        "pages note text",
+        "rarely note data",
+        "reads note data",
+        "serves warning data",
+    ];
+    let expected = expected.map(|it| it.replacen(' ', " pinned-after-last-use ", 1));
+    assert_eq!(outline(&lint(body, "")), expected);
+}
+
+#[test]
 fn a_nap_is_no_hazard_unless_it_is_repeated() {
     let body = "static void pause(long time) throws Exception { Thread.sleep(time); }
         static void blink() throws Exception { Thread.sleep(10); }

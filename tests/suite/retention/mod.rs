@@ -2,6 +2,7 @@
 
 mod advice;
 mod corpus;
+mod demand;
 mod everyday;
 mod knowledge;
 mod own_keys;
