@@ -7,6 +7,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     clean_up_when_interrupted();
+    // Otherwise the classic console prints colours as escape codes.
+    #[cfg(windows)]
+    anstyle_query::windows::enable_ansi_colors();
     slotwise::cli::main()
 }
 

@@ -33,7 +33,7 @@ pub struct OutputPath {
 impl OutputPath {
     /// Checks `path` against the input, then creates the folders that the output needs.
     pub fn prepare(path: &Path, root: &Root, files: &[&Found]) -> Result<Self, Problem> {
-        let names_folder = path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
+        let names_folder = path.is_dir() || path.to_string_lossy().ends_with(path::is_separator);
         let path = match files {
             [file] if file.is_root() && names_folder => path.join(file.name()),
             _ => path.to_owned(),
@@ -124,7 +124,8 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
             continue;
         }
         real.push(component);
-        if real.exists() {
+        // Without its root, `C:` is the working folder on that drive.
+        if !matches!(component, Component::Prefix(_)) && real.exists() {
             real = fs::canonicalize(real)?;
         }
     }

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Location;
 use super::kind::{Kind, file_name, has_extension};
 use super::tree::Archive;
 use super::walk::kind_of;
 use super::zip::Zip;
+use super::{Location, plain_path};
 use crate::classfile::{ClassFile, Module};
 
 /// For each hashed module's name, where its hash is recorded.
@@ -50,7 +50,10 @@ impl Hashes {
         let read = |path: &PathBuf| Some(hashed_names(&Zip::open_file(path).ok()?));
         let names: Vec<_> = paths.par_iter().map(read).collect();
         for (path, names) in paths.into_iter().zip(names) {
-            self.record(names.unwrap_or_default(), &Location::file(path));
+            self.record(
+                names.unwrap_or_default(),
+                &Location::file(plain_path(&path)),
+            );
         }
     }
 

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, IntoInnerError, Write};
 use std::path::{Path, PathBuf};
 
-use super::Cause;
+use super::rename;
 use super::rights::{Ceiling, Rights};
 use super::source::Stamp;
 use super::staging::StagedPath;
@@ -48,7 +48,7 @@ impl Output {
         let file = writer.into_inner().map_err(IntoInnerError::into_error)?;
         rights.below(ceiling).give_to_copy(&file)?;
         drop(file);
-        staged.finish(|staged| fs::rename(staged, &self.path))
+        staged.finish(|staged| rename::over_output(staged, &self.path))
     }
 
     /// Replaces the input, if that is still the file of `stamp`. A sync guards against a power cut
@@ -67,7 +67,7 @@ impl Output {
             file.sync_all()?;
         }
         drop(file);
-        staged.finish(|staged| replace(staged, &self.path, stamp))
+        staged.finish(|staged| rename::over_input(staged, &self.path, stamp))
     }
 
     fn writer(&mut self) -> io::Result<&mut BufWriter<File>> {
@@ -80,29 +80,6 @@ impl Output {
         };
         Ok(writer)
     }
-}
-
-/// Renames `new` over `old`, unless another file has taken the place of that.
-fn replace(new: &Path, old: &Path, stamp: Stamp) -> io::Result<()> {
-    let check = |path| stamp.check(path).map_err(io::Error::other::<Cause>);
-    check(old)?;
-    // A build can still come between the check and a rename. After an exchange its file is there
-    // to be seen, and to be put back.
-    match exchange(new, old) {
-        Ok(()) => check(new).or_else(|changed| exchange(new, old).and(Err(changed))),
-        Err(_) => fs::rename(new, old),
-    }
-}
-
-#[cfg(any(target_os = "linux", target_vendor = "apple"))]
-fn exchange(one: &Path, other: &Path) -> io::Result<()> {
-    use rustix::fs::{CWD, RenameFlags, renameat_with};
-    Ok(renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)?)
-}
-
-#[cfg(not(any(target_os = "linux", target_vendor = "apple")))]
-fn exchange(_: &Path, _: &Path) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
 }
 
 impl Write for Output {

@@ -164,10 +164,6 @@ impl<T: Send, F: ClassEdit<T>> Pass<'_, T, F> {
             Failure::Read(problem) => problem,
             Failure::Write(error) => unwritable(error),
         })?;
-        if let Content::Archive(archive, _) = &file.content {
-            // Windows may refuse to replace a file that is open.
-            archive.zip.source().inspect(|source| source.close());
-        }
         let committed = match &self.output {
             Some(output) => out.commit_copy(&found.real, output.ceiling(&found.relative)),
             None => out.commit_in_place(stamp, matches!(file.content, Content::Archive(..))),

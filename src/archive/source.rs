@@ -19,7 +19,7 @@ use super::Cause;
 const MAX_OPEN: usize = 32;
 
 /// The open files, oldest first. A read in progress keeps its own open a little longer.
-static OPEN: Mutex<VecDeque<Arc<FileReader>>> = Mutex::new(VecDeque::new());
+static OPEN: Mutex<VecDeque<(Stamp, Arc<FileReader>)>> = Mutex::new(VecDeque::new());
 
 /// Tells a file from another at its path, and from itself after a write. The time of the last
 /// status change is no part of it, since a rename or a new hard link moves that too.
@@ -63,6 +63,13 @@ impl Stamp {
         }
         Ok(file)
     }
+
+    /// Closes this file for every [`Source`], until that next reads it. An input may be open a
+    /// second time, as a part of the classpath.
+    pub fn close_everywhere(self) {
+        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        open.retain(|&(stamp, _)| stamp != self);
+    }
 }
 
 pub struct Source {
@@ -104,20 +111,15 @@ impl Source {
         if open.len() == MAX_OPEN {
             open.pop_front();
         }
-        open.push_back(reader.clone());
+        open.push_back((self.stamp, reader.clone()));
         Ok(reader)
-    }
-
-    /// Lets go of the file until it is next read.
-    pub fn close(&self) {
-        let known = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-        open.retain(|reader| Arc::as_ptr(reader) != known.as_ptr());
     }
 }
 
 impl Drop for Source {
     fn drop(&mut self) {
-        self.close();
+        let known = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        open.retain(|(_, reader)| Arc::as_ptr(reader) != known.as_ptr());
     }
 }

@@ -7,12 +7,13 @@ mod layout;
 mod root;
 
 use std::borrow::Cow;
-use std::env;
+use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use crate::archive::plain_path;
 use crate::classfile::{ClassFile, text};
 use crate::config::Config;
 use crate::smap::SourceMap;
@@ -78,6 +79,7 @@ enum Place {
 
 pub struct Sources {
     configured: Vec<PathBuf>,
+    /// Resolved like the roots, since on Windows only such paths can be compared.
     working_folder: PathBuf,
     /// Where to look for each input file, in order.
     places: FxHashMap<PathBuf, Rc<[Place]>>,
@@ -90,7 +92,7 @@ impl Sources {
     pub fn new(config: &Config) -> Self {
         Self {
             configured: config.source_roots.clone(),
-            working_folder: env::current_dir().unwrap_or_default(),
+            working_folder: fs::canonicalize(".").unwrap_or_default(),
             places: FxHashMap::default(),
             roots: FxHashMap::default(),
             last: None,
@@ -152,8 +154,9 @@ impl Sources {
 
     fn source(&self, input: &Path, root: &Root, (inner, text): (String, String)) -> Source {
         let here = &self.working_folder;
-        let shown =
-            |path: &Path| relative(path, here).unwrap_or_else(|| path.display().to_string());
+        let shown = |path: &Path| {
+            relative(path, here).unwrap_or_else(|| plain_path(path).display().to_string())
+        };
         let saved = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
         if root.is_archive() {
             let name = format!("{}!/{inner}", shown(&root.path));

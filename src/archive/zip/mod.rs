@@ -57,7 +57,7 @@ impl Zip {
         Self::open(Region::of_file(Source::new(path, Stamp::at(path)?))?)
     }
 
-    pub fn source(&self) -> Option<&Source> {
+    fn source(&self) -> Option<&Source> {
         self.region.source()
     }
 
