@@ -93,7 +93,9 @@ impl FromStr for Rule {
     type Err = UnknownRule;
 
     fn from_str(name: &str) -> Result<Self, UnknownRule> {
-        let rule = Self::ALL.into_iter().find(|rule| rule.name() == name);
+        let rule = Self::ALL
+            .into_iter()
+            .find(|rule| rule.name().eq_ignore_ascii_case(name));
         rule.ok_or_else(|| UnknownRule(name.to_owned()))
     }
 }

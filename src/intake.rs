@@ -3,15 +3,15 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::archive::{self, Cause, ClassId, Inputs};
-use crate::classfile::{ClassFile, Malformed, Member, NEWEST_VERSION, text};
-use crate::config::{Config, FileError, Pattern};
+use crate::classfile::{ClassFile, Malformed, NEWEST_VERSION};
+use crate::config::{Config, FileError};
 use crate::memory::{Analyser, Demand, Estimates, MethodFacts};
 use crate::program::{Fault, FaultCause, Program};
+use crate::suppress::unmatched_patterns;
 use crate::text::count;
 
 /// Java N has class version N + 44.
@@ -99,27 +99,7 @@ impl Remarks {
     pub fn on_settings(inputs: &Inputs, config: &Config) -> Self {
         let idle = |key| format!("`{key}` under [tables] has no effect, and can be removed");
         let mut notices: Vec<_> = config.tables.idle_keys().map(idle).collect();
-        // A misspelled pattern would pass for a clean result.
-        let included = config.include.iter().map(|pattern| ("include", pattern));
-        let released = config
-            .rewrite
-            .release
-            .iter()
-            .map(|pattern| ("release", pattern));
-        for (key, pattern) in included.chain(released).filter(|_| !inputs.is_empty()) {
-            let fits = |id| {
-                pattern.fits_path(&inputs.location(id).to_string())
-                    && has_method(inputs, id, pattern)
-            };
-            if !inputs.par_ids().any(fits) {
-                let sought = if pattern.names_methods() {
-                    "method"
-                } else {
-                    "class file"
-                };
-                notices.push(format!("no {sought} fits the {key} pattern `{pattern}`"));
-            }
-        }
+        notices.extend(unmatched_patterns(inputs, config));
         Self {
             problems: Vec::new(),
             notices,
@@ -235,16 +215,6 @@ impl Intake {
                 .into_owned(),
         )
     }
-}
-
-/// Whether the class has a method of the pattern's name. What cannot be read is reported anyway.
-fn has_method(inputs: &Inputs, id: ClassId, pattern: &Pattern) -> bool {
-    let is_named =
-        |method: &Member| pattern.fits_method(&(text(method.name) + text(method.descriptor)));
-    let has_it = |bytes: &[u8]| {
-        ClassFile::parse(bytes).map_or(true, |class| class.methods.iter().any(is_named))
-    };
-    !pattern.names_methods() || inputs.read(id).map_or(true, |bytes| has_it(&bytes))
 }
 
 /// Build tools put poms on a classpath, and folders that they never made. `java` passes over those.

@@ -272,6 +272,16 @@ impl Inputs {
         }
     }
 
+    /// A path that ends in the class's package, even if the folder given lies within that.
+    pub fn path_with_package(&self, id: ClassId) -> Cow<'_, str> {
+        match self.holder(id) {
+            (Container::File(found, _), _) if found.real.ends_with(found.name()) => {
+                found.real.to_string_lossy()
+            }
+            _ => self.entry_name(id),
+        }
+    }
+
     /// Where a class loader must start to find this file under the class's internal name.
     pub fn class_path_root(&self, id: ClassId, internal_name: &[u8]) -> Option<String> {
         let location = self.location(id).to_string().replace(MAIN_SEPARATOR, "/");

@@ -11,9 +11,10 @@ mod man;
 mod options;
 mod rewrite;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{ColorChoice, Parser, Subcommand};
+use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::intake::Problem;
 use console::Console;
@@ -97,7 +98,7 @@ pub fn main() -> ExitCode {
     let mut given = std::env::args_os();
     let program = given.next();
     let cli = match argfile::expand(given) {
-        Ok(arguments) => Cli::parse_from(program.into_iter().chain(arguments)),
+        Ok(arguments) => parse(program.into_iter().chain(arguments)),
         Err(error) => {
             Console::new(false, ColorChoice::Never).error(&error);
             return ExitCode::from(Status::Incomplete as u8);
@@ -109,6 +110,18 @@ pub fn main() -> ExitCode {
         Status::Incomplete
     });
     ExitCode::from(status as u8)
+}
+
+/// Reads a word such as `--fail-on ERROR` whatever its case, as a build script's enum spells it.
+fn parse(arguments: impl Iterator<Item = OsString>) -> Cli {
+    let in_any_case = |command: clap::Command| {
+        command.mut_args(|it| {
+            let takes_values = it.get_action().takes_values();
+            it.ignore_case(takes_values)
+        })
+    };
+    let command = in_any_case(Cli::command()).mut_subcommands(in_any_case);
+    Cli::from_arg_matches(&command.get_matches_from(arguments)).unwrap_or_else(|error| error.exit())
 }
 
 fn run(cli: Cli, console: &Console) -> Outcome {

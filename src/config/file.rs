@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::Config;
+use super::advice::right_form;
 use crate::text::size;
 
 const FILE_NAME: &str = "slotwise.toml";
@@ -44,11 +45,14 @@ impl Config {
         let text = read_text(path)?;
         let mut config: Self = toml::from_str(&text).map_err(|error| {
             let before = &text[..text.floor_char_boundary(error.span().map_or(0, |at| at.start))];
+            let (line, fault) = (before.split('\n').count(), error.message());
+            let advice = right_form(&text, line, fault);
             FileError::Invalid {
                 path: path.to_owned(),
-                line: before.split('\n').count(),
+                line,
                 column: before.chars().rev().take_while(|&c| c != '\n').count() + 1,
-                message: error.message().to_owned(),
+                message: advice
+                    .map_or_else(|| fault.to_owned(), |advice| format!("{fault}; {advice}")),
             }
         })?;
         let folder = path.parent().unwrap_or(path);

@@ -1,6 +1,8 @@
 //! The settings of a run: the contents of `slotwise.toml`, which flags then override.
 
+mod advice;
 mod file;
+mod misspelling;
 mod pattern;
 mod size;
 mod tables;
@@ -8,7 +10,9 @@ mod tables;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use clap::ValueEnum;
 use serde::Deserialize;
+use serde::de::{self, Deserializer};
 
 use crate::finding::{Rule, Severity};
 use crate::progress::Progress;
@@ -119,8 +123,7 @@ impl Config {
 }
 
 /// What the configuration makes of a rule.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Level {
     /// The rule does not run.
     Off,
@@ -129,7 +132,6 @@ pub enum Level {
     /// Every finding is a note.
     Note,
     /// Every finding is a warning.
-    #[serde(alias = "warn")]
     #[value(alias = "warn")]
     Warning,
     /// Every finding is an error.
@@ -137,17 +139,16 @@ pub enum Level {
 }
 
 /// The least severity that fails a lint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum FailOn {
     /// Any finding
     Note,
     /// Warnings and errors
+    #[value(alias = "warn")]
     Warning,
     /// Errors only
     Error,
     /// No finding
-    #[serde(alias = "none")]
     #[value(alias = "none")]
     Never,
 }
@@ -162,6 +163,30 @@ impl FailOn {
             Self::Never => false,
         }
     }
+}
+
+impl<'de> Deserialize<'de> for Level {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserialize_word(deserializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for FailOn {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserialize_word(deserializer)
+    }
+}
+
+/// Reads the same words as the flag does, whatever their case.
+fn deserialize_word<'de, D: Deserializer<'de>, T: ValueEnum>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    let word = String::deserialize(deserializer)?;
+    T::from_str(&word, true).map_err(|_| {
+        let values = T::value_variants().iter().filter_map(T::to_possible_value);
+        let names = Vec::from_iter(values.map(|it| it.get_name().to_owned())).join(", ");
+        de::Error::custom(format!("`{word}` is not one of {names}"))
+    })
 }
 
 /// One `[[suppress]]` table.

@@ -54,7 +54,7 @@ impl Pattern {
     }
 
     /// Whether its `#METHOD` part matches a name followed by a descriptor.
-    pub(crate) fn fits_method(&self, method: &str) -> bool {
+    fn fits_method(&self, method: &str) -> bool {
         self.method
             .as_ref()
             .is_some_and(|pattern| pattern.is_match(method))
@@ -133,9 +133,10 @@ impl FromStr for RulePattern {
     type Err = UnknownRule;
 
     fn from_str(text: &str) -> Result<Self, UnknownRule> {
-        let named = |rule: &Rule| match text.strip_suffix('*') {
+        let name = text.to_ascii_lowercase();
+        let named = |rule: &Rule| match name.strip_suffix('*') {
             Some(prefix) => rule.name().starts_with(prefix),
-            None => text == "all" || text == rule.name(),
+            None => name == "all" || name == rule.name(),
         };
         let rules: Vec<_> = Rule::ALL.into_iter().filter(named).collect();
         if rules.is_empty() {

@@ -5,6 +5,7 @@
 
 mod nesting;
 mod suppressor;
+mod unmatched;
 
 use std::cell::OnceCell;
 
@@ -14,6 +15,7 @@ use crate::finding::Rule;
 use nesting::{Hosts, MAX_DEPTH, enclosing, signature};
 
 pub use suppressor::Suppressor;
+pub use unmatched::unmatched_patterns;
 
 /// Gives the bytes of a class of the inputs by its internal name.
 pub type Lookup<'a> = &'a dyn Fn(&[u8]) -> Option<Vec<u8>>;

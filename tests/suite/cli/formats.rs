@@ -159,6 +159,52 @@ fn sarif_has_relative_paths_fingerprints_and_help() {
     );
 }
 
+/// The start line and the line hash of each result.
+fn alerts(scratch: &Scratch) -> Vec<(u64, String)> {
+    let log = run(scratch, "lint classes --format sarif").exits(1).json();
+    let alert = |result: &serde_json::Value| {
+        let line = &result["locations"][0]["physicalLocation"]["region"]["startLine"];
+        let hash = &result["partialFingerprints"]["primaryLocationLineHash"];
+        (line.as_u64().unwrap(), hash.as_str().unwrap().to_owned())
+    };
+    list(&log["runs"][0], "results").iter().map(alert).collect()
+}
+
+#[test]
+fn sarif_has_the_line_hash_that_githubs_action_computes() {
+    let scratch = Scratch::new();
+    let source = format!("class App {{ void run() {{\n\n{} }} }}", leak("data"));
+    scratch.compile(&[("App.java", &source)]);
+    // The hashes are those of the action's own tests, for the third line of these texts.
+    for (text, hash) in [
+        (" a\r\nb\r\n  \t\tc\r\n d".to_owned(), "180aee12dab6264:1"),
+        (
+            "Lorem ipsum dolor sit amet.\n".repeat(10),
+            "a7f2ff13bc495cf2:3",
+        ),
+    ] {
+        scratch.write("src/App.java", text);
+        assert_eq!(alerts(&scratch), [(3, hash.to_owned())]);
+    }
+}
+
+#[test]
+fn sarif_keeps_findings_apart_on_one_line_and_without_lines() {
+    let scratch = Scratch::new();
+    let source = format!(
+        "\nclass App {{ void run() {{ {} {} }} }}",
+        leak("a"),
+        leak("b")
+    );
+    let source = scratch.write("src/App.java", source);
+    for (debug, line) in [("-g", 2), ("-g:none", 1)] {
+        javac(&source, scratch.join("classes"), &[debug]);
+        let [first, second] = alerts(&scratch).try_into().unwrap();
+        assert_eq!([first.0, second.0], [line, line]);
+        assert_ne!(first.1, second.1);
+    }
+}
+
 #[test]
 fn sarif_validates_against_the_official_schema() {
     let scratch = project();

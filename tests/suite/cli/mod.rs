@@ -8,6 +8,7 @@ mod fixture;
 mod formats;
 mod inputs;
 mod manual;
+mod mistakes;
 mod reports;
 mod rewrite;
 mod shared_baseline;

@@ -1,7 +1,10 @@
 //! SARIF 2.1.0, with what GitHub's code scanning wants: relative paths, fingerprints, rule help.
 
+mod line_hash;
+
 use std::io::{self, Write};
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 
 use super::json::write_value;
@@ -10,13 +13,22 @@ use crate::finding::{Mark, Rule};
 use crate::lint::{Lint, Located};
 use crate::rules;
 use crate::sources::Sources;
+use line_hash::LineHashes;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
 pub fn write(out: &mut dyn Write, lint: &Lint, sources: &mut Sources) -> io::Result<()> {
-    let results = lint.findings.iter();
-    let results = results.map(|located| result(located, &uri(&source_path(located, sources))));
+    let mut alerts = Alerts::default();
+    let results = lint.findings.iter().map(|located| {
+        let uri = uri(&source_path(located, sources));
+        let line_hash = alerts.line_hash(located, sources);
+        result(
+            located,
+            &uri,
+            line_hash.as_ref().unwrap_or(&located.fingerprint),
+        )
+    });
     let problems = lint.problems.iter().map(|it| notification("error", it));
     let unused =
         (lint.unused_suppressions.iter()).map(|it| notification("warning", &super::unused(it)));
@@ -40,6 +52,31 @@ pub fn write(out: &mut dyn Write, lint: &Lint, sources: &mut Sources) -> io::Res
     write_value(out, &log)
 }
 
+/// GitHub makes one alert of the results that have the same rule, file and line hash.
+#[derive(Default)]
+struct Alerts {
+    /// By the path in the repository.
+    files: FxHashMap<String, LineHashes>,
+    taken: FxHashSet<(Rule, String, String)>,
+}
+
+impl Alerts {
+    /// None if the finding has no line in the repository, or would vanish in an earlier one's alert.
+    fn line_hash(&mut self, located: &Located, sources: &mut Sources) -> Option<String> {
+        let line = located.finding.line?;
+        let source = sources.find(&located.file, &located.source_name)?;
+        let path = source.repository_path.clone()?;
+        let file = self.files.entry(path.clone());
+        let hash = file
+            .or_insert_with(|| LineHashes::of(&source.text))
+            .line(line)?;
+        let is_new = self
+            .taken
+            .insert((located.finding.rule, path, hash.clone()));
+        is_new.then_some(hash)
+    }
+}
+
 fn descriptor(rule: Rule) -> Value {
     let (summary, page) = (super::rule_summary(rule), rules::page(rule));
     json!({
@@ -55,7 +92,7 @@ fn descriptor(rule: Rule) -> Value {
     })
 }
 
-fn result(located: &Located, uri: &str) -> Value {
+fn result(located: &Located, uri: &str, line_hash: &str) -> Value {
     let finding = &located.finding;
     let related = |(id, mark): (usize, &Mark)| {
         json!({
@@ -80,7 +117,10 @@ fn result(located: &Located, uri: &str) -> Value {
             }],
         }],
         "relatedLocations": Value::from_iter(finding.marks.iter().enumerate().map(related)),
-        "partialFingerprints": { "slotwise/v1": located.fingerprint },
+        "partialFingerprints": {
+            "primaryLocationLineHash": line_hash,
+            "slotwise/v1": located.fingerprint,
+        },
         "properties": {
             "slot": finding.slot,
             "variable": finding.variable,
@@ -91,12 +131,12 @@ fn result(located: &Located, uri: &str) -> Value {
     })
 }
 
+/// GitHub requires a line, which a class without debug information does not have.
 fn physical_location(uri: &str, line: Option<u32>) -> Value {
-    let mut location = json!({ "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" } });
-    if let Some(line @ 1..) = line {
-        location["region"] = json!({ "startLine": line });
-    }
-    location
+    json!({
+        "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" },
+        "region": { "startLine": line.unwrap_or(1).max(1) },
+    })
 }
 
 fn notification(level: &str, text: &dyn ToString) -> Value {
