@@ -1,8 +1,11 @@
 package dev.slotwise.gradle;
 
+import dev.slotwise.launcher.Digests;
 import dev.slotwise.launcher.Outcome;
 import dev.slotwise.launcher.Report;
 import java.io.File;
+import java.io.IOException;
+import java.util.Base64;
 import java.util.Optional;
 import org.gradle.api.file.ConfigurableFileCollection;
 import org.gradle.api.file.DirectoryProperty;
@@ -40,11 +43,14 @@ public abstract class LintTask extends SlotwiseTask {
         return getPath();
     }
 
-    /** Not {@code @InputFile}, which would have to exist. */
-    @InputFiles
-    @PathSensitive(PathSensitivity.NONE)
-    public File getBaselineInUse() {
-        return baseline();
+    /**
+     * Not an input file. Gradle would remember its hash while a baseline task changes it; and if those
+     * tasks declared it as their output, each lint would have to follow those of all projects.
+     */
+    @Input
+    public String getBaselineDigest() throws IOException {
+        File baseline = baseline();
+        return baseline.isFile() ? Base64.getEncoder().encodeToString(Digests.sha256(baseline.toPath())) : "";
     }
 
     @Input

@@ -2,13 +2,11 @@ package dev.slotwise.maven;
 
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
+import dev.slotwise.launcher.Digests;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 
 /**
@@ -38,25 +36,12 @@ final class OriginalArchive {
     }
 
     void recordRewrite() throws IOException {
-        Files.write(digestOfRewritten, digest());
+        Files.write(digestOfRewritten, Digests.sha256(archive));
     }
 
     private boolean isRewritten() throws IOException {
         return Files.exists(copy)
                 && Files.exists(digestOfRewritten)
-                && Arrays.equals(Files.readAllBytes(digestOfRewritten), digest());
-    }
-
-    private byte[] digest() throws IOException {
-        try (InputStream bytes = Files.newInputStream(archive)) {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            byte[] buffer = new byte[1 << 16];
-            for (int length = bytes.read(buffer); length >= 0; length = bytes.read(buffer)) {
-                digest.update(buffer, 0, length);
-            }
-            return digest.digest();
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new AssertionError("Every JVM has SHA-256", impossible);
-        }
+                && Arrays.equals(Files.readAllBytes(digestOfRewritten), Digests.sha256(archive));
     }
 }
