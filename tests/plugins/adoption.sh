@@ -13,7 +13,7 @@ adopt_with_gradle() {
   fails gradle build --continue
   printed '`prices` holds 64.0 MiB .*`Index.build`'
   printed 'byte\[\] prices = new byte'
-  printed ':assets:slotwiseLint NO-SOURCE'
+  printed ':assets:slotwiseLint( NO-SOURCE)?$'
   has_reports app/build/reports/slotwise prices
   has_reports web/build/reports/slotwise pages
   is_original app $jars

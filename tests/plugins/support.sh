@@ -37,7 +37,7 @@ build() { PATH=$JAVA_HOME/bin:/usr/bin:/bin "$@" >"$log" 2>&1 </dev/null; }
 
 gradle() {
   echo "$gradle_program" >>"$away/gradles"
-  build "$gradle_program" -Dorg.gradle.jvmargs="$short_lived" --console=plain --warning-mode=fail \
+  build "$gradle_program" -Dorg.gradle.jvmargs="$short_lived" --console=plain --warning-mode="${gradle_warnings:-fail}" \
     --parallel --configuration-cache --build-cache "$@"
 }
 
@@ -68,6 +68,9 @@ in_small_heap() { build java -Xmx100m -XX:+UseG1GC -cp "$2" "shop.$1.Main"; }
 is_rewritten() { passes in_small_heap "$@" && printed '^42$'; }
 is_original() { fails in_small_heap "$@" && printed OutOfMemoryError; }
 
+make_key() { passes build keytool -genkeypair -keyalg RSA -keystore key.p12 -storepass test-only -alias shop -dname CN=shop; }
+is_signed() { passes build jarsigner -verify "$1" && printed '^jar verified'; }
+
 war_classpath() {
   local folder
   folder=$(mktemp -d -p "$away")
@@ -88,6 +91,8 @@ run_checks() {
   <activeProfiles><activeProfile>slotwise</activeProfile></activeProfiles>
 </settings>
 SETTINGS
+  # Before 3.9, Maven adds this library to every plugin. Debian has only a later version.
+  install -D /usr/share/java/plexus-utils2.jar "$away/maven-cache/org/codehaus/plexus/plexus-utils/1.1/plexus-utils-1.1.jar"
   local check failed=0 start
   for check; do
     mkdir "$away/$check"
