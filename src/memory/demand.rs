@@ -94,7 +94,10 @@ pub fn is_suspect(program: &Program, summaries: &Summaries, method: NodeId) -> b
         Operation::Number(Number(number)) => number >= NOTABLE_NUMBER,
         Operation::Text(length) => i32::from(length) >= NOTABLE_NUMBER,
         Operation::Arithmetic(it) => matches!(it, Arithmetic::Multiply | Arithmetic::ShiftLeft),
-        Operation::NewArray(_) => value.operands.len() > 1,
+        Operation::NewArray(class) => {
+            value.operands.len() > 1
+                || class.is_primitive_array() && body.control.is_in_loop(value.at)
+        }
         Operation::Count => matches!(body.operation(value.operand(1)), Some(Operation::Number(_))),
         Operation::New(class) | Operation::Parameter(class) => {
             is_weak_map(program.types.flags(class))

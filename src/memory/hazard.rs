@@ -21,6 +21,8 @@ use crate::program::Behaviour;
 
 /// A loop is long if it makes this many trips, counting those of the loops inside it.
 const LONG_LOOP_TRIPS: f64 = 1e6;
+/// In nested loops, so many trips count like an unknown number.
+const MANY_TRIPS: f64 = 100.0;
 const NAP_MILLISECONDS: f64 = 1000.0;
 const FEW_NAPS: f64 = 10.0;
 
@@ -143,7 +145,7 @@ impl Hazards {
 
     fn add_long_loops(&mut self, estimator: Estimator) {
         let loops = estimator.cx().body.control.loops;
-        let is_open = |it: &Loop| !matches!(estimator.trips(it).0, Amount::Constant(_));
+        let is_open = |it: &Loop| !matches!(estimator.trips(it).0, Amount::Constant(..MANY_TRIPS));
         let mut totals = SmallVec::<f64, 8>::new();
         for around in loops {
             let inner = loops.iter().zip(&totals);

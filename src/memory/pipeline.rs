@@ -62,6 +62,8 @@ impl<'a> Pipeline<'a> {
             },
             _ if stage.summary.does(Behaviour::GENERATES) => Amount::Endless,
             _ if stage.sizes().number != Amount::Unknown => amount(stage.id),
+            // The call that made the collection behind the stream.
+            _ if self.element.is_some() && !stage.sizes().result.is_nothing() => amount(stage.id),
             _ => length,
         };
         // Only elements that are made anew add to what the collection behind the stream has.

@@ -1,5 +1,6 @@
 //! Reduces the results for one body to the summary that its callers see.
 
+use super::context::Call;
 use super::domains::{
     Amount, Escape, Hazard, HazardKind, Holders, Size, SizeEffects, Summary, Traits,
 };
@@ -9,6 +10,7 @@ use super::method::MethodMemory;
 use super::points_to::{Coverage, ObjectId, Route};
 use super::size::Except;
 use crate::ir::{Operands, Operation};
+use crate::program::Behaviour;
 
 /// The hazards of one method at which it is asked which parameters are still needed.
 const SITES_EXAMINED: usize = 6;
@@ -120,6 +122,15 @@ fn add_hazards(memory: &MethodMemory, summary: &mut Summary) {
     }
     let for_all_callers = |site: &HazardSite| {
         let (kind, size) = (site.hazard.kind, site.size);
+        // What a callee allocates for an input is no evidence, but it takes time to read one.
+        let reads_all =
+            |it: Call| it.summary.does(Behaviour::READS_ALL) && !it.summary.does(Behaviour::COPIES);
+        if kind == HazardKind::Allocation && memory.call_at(site).is_some_and(reads_all) {
+            return Some(Hazard::new(
+                HazardKind::BlockingInput,
+                Hazard::MAX_REPORTED_DOUBT,
+            ));
+        }
         let is_open = !size.is_nothing() && !size.is_proved(cx.threshold());
         // The weaker hazards also fade with distance: everything reads a file somewhere below.
         let fades = matches!(kind, HazardKind::BlockingInput | HazardKind::LongLoop);

@@ -55,10 +55,6 @@ pub fn find(locals: &Locals, naming: &Naming) -> Vec<Pin> {
             // A later hazard may still make more of a note.
             if group.is_sure(locals) {
                 (group.roots.iter()).for_each(|it| released[it.index()] = Some(site.at));
-            } else if site.hazard.kind == HazardKind::NestedLoops
-                && !locals.sensitivity.unknown_sizes
-            {
-                continue;
             }
             add(group, &mut groups, locals);
         }

@@ -160,7 +160,7 @@ impl<'a> Subject<'a> {
             HazardKind::Wait | HazardKind::Nap => format!("{actor} waits"),
             HazardKind::Collection => format!("{actor} collects garbage"),
             HazardKind::Allocation => format!("{actor} allocates"),
-            HazardKind::BlockingInput => format!("{actor} blocks on input"),
+            HazardKind::BlockingInput => format!("{actor} blocks on I/O"),
             HazardKind::Dump => format!("{actor} runs"),
             HazardKind::NestedLoops => format!("{actor} runs its nested loops"),
             HazardKind::LongLoop if is_call => format!("a long loop runs at {actor}"),

@@ -57,7 +57,7 @@ pub struct HazardEffects {
     pub worst: Option<Hazard>,
     /// The operands that it still needs during its hazards.
     pub needs: Operands,
-    /// How deep its loops whose trips are not known lie in each other, up to two.
+    /// How deep its loops with many or unknown trips lie in each other, up to two.
     pub loop_depth: u8,
     /// A loop that tests its result reads a whole input, or runs until something happens.
     pub reads: bool,

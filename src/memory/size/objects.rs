@@ -8,7 +8,7 @@ use crate::memory::domains::{Amount, HazardKind, Size, Traits};
 use crate::memory::escape::ObjectEscapes;
 use crate::memory::lazy_lists;
 use crate::memory::pipeline::{Pipeline, collectors};
-use crate::memory::points_to::{Certainty, Edge, Link, ObjectId, SizeSource, Snapshot};
+use crate::memory::points_to::{Certainty, Edge, Link, ObjectId, Place, SizeSource, Snapshot};
 use crate::memory::traits::ObjectTraits;
 use crate::program::{Behaviour, TypeFlags};
 
@@ -189,23 +189,48 @@ fn own_size(estimator: Estimator, value: Value, source: SizeSource) -> Option<Si
 }
 
 fn array(estimator: Estimator, array: Value, innermost: TypeKey) -> Size {
+    let rows = rows_of(estimator, array, innermost);
+    let innermost = rows.map_or(innermost, |it| it.1);
+    let dimensions = || array.operands.iter().copied().chain(rows.map(|it| it.0));
+    let is_grid = dimensions().nth(1).is_some();
     let (mut bytes, mut row) = (Amount::Constant(innermost.element_bytes()), None);
-    for &dimension in array.operands.iter().rev() {
+    for dimension in dimensions().rev() {
         bytes = bytes.times(estimator.amount(dimension));
         row = row.or(Some(Size::of(bytes, innermost).fixed as f32));
     }
     // A collection grows by its capacity times a factor.
-    if innermost.is_reference_array()
-        && array.operands.len() == 1
-        && matches!(bytes, Amount::Formula(_, 2..))
-    {
+    if innermost.is_reference_array() && !is_grid && matches!(bytes, Amount::Formula(_, 2..)) {
         return Size::default();
     }
-    let piece = row.filter(|_| array.operands.len() > 1);
+    let piece = row.filter(|_| is_grid);
     Size {
         piece,
         ..Size::of(bytes, innermost)
     }
+}
+
+/// The length and the type of the rows that a loop gives a grid, as in Kotlin's `Array(n) { IntArray(n) }`.
+/// Rows of a known size need no formula.
+fn rows_of(estimator: Estimator, grid: Value, innermost: TypeKey) -> Option<(ValueId, TypeKey)> {
+    let cx = estimator.cx();
+    let may_have_rows = innermost.is_reference_array() && !cx.body.control.loops.is_empty();
+    let edges = estimator
+        .snapshot
+        .edges_from(grid.id.into())
+        .take_while(|_| may_have_rows);
+    let mut stored = edges.filter(|it| it.place == Place::Cell);
+    stored.find_map(|edge| {
+        let row = cx.body.get(estimator.snapshot.graph.value(edge.to)?)?;
+        let (Operation::NewArray(class), &[length]) = (row.operation, row.operands) else {
+            return None;
+        };
+        let is_open = matches!(
+            estimator.amount(length),
+            Amount::Unknown | Amount::Scaled(_)
+        );
+        (class.is_primitive_array() && is_open && cx.body.control.is_in_loop(row.at))
+            .then_some((length, class))
+    })
 }
 
 fn is_stored_into(estimator: Estimator, making: Call) -> bool {

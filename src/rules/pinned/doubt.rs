@@ -12,18 +12,24 @@ use crate::memory::{HazardKind, HazardSite, Locals, Retained};
 use crate::program::{Behaviour, TypeFlags};
 use crate::rules::subject::Subject;
 
+/// Most nested loops are soon over, so across those a buffer or a text is not even a note.
+pub fn is_worth_telling(locals: &Locals, retained: Retained, site: &HazardSite) -> bool {
+    site.hazard.kind != HazardKind::NestedLoops
+        || is_seldom_small(locals, retained)
+        || !retained.size.is_proved(locals.threshold()) && is_table(locals, retained)
+}
+
 /// Whether the pin can fail a build. Otherwise it is a note.
 pub fn is_sure(locals: &Locals, retained: Retained, site: &HazardSite) -> bool {
     let (doubt, is_binary) = (site.hazard.doubt, || is_binary_input(locals, retained));
     let is_proved = retained.size.is_proved(locals.threshold());
     match site.hazard.kind {
-        HazardKind::NestedLoops => is_seldom_small(locals, retained),
         _ if is_proved => true,
         HazardKind::Allocation => {
             needs_as_much(locals, retained, site) || doubt <= 1 && is_binary()
         }
         _ if is_seldom_small(locals, retained) => true,
-        HazardKind::BlockingInput | HazardKind::LongLoop => false,
+        HazardKind::BlockingInput | HazardKind::LongLoop | HazardKind::NestedLoops => false,
         _ => doubt == 0 || doubt == 1 && is_binary(),
     }
 }
@@ -36,6 +42,13 @@ fn is_seldom_small(locals: &Locals, Retained { size, .. }: Retained) -> bool {
         || size.carrier.is_reference_array();
     let is_parsed = size.grows && !size.is_by_shape && size.piece.is_none() && !is_raw;
     is_parsed || locals.flow.is_main
+}
+
+/// The rows that the program's own loop gathers in a collection, or a grid.
+fn is_table(locals: &Locals, retained: Retained) -> bool {
+    let graph = &locals.memory.graph;
+    let flags = graph.cx.flags(graph[retained.source].type_key);
+    retained.size.piece.is_some() && !flags.intersects(TypeFlags::PLAIN | TypeFlags::IN_MEMORY)
 }
 
 /// A list that a loop fills, or an array as long as that list, is no such allocation.

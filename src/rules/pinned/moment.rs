@@ -1,5 +1,6 @@
 //! A method at one hazard: what each dead variable alone keeps alive there.
 
+use super::doubt;
 use crate::classfile::InsnId;
 use crate::flow::VarId;
 use crate::ir::{Operation, ValueId};
@@ -160,7 +161,9 @@ impl<'a> Moment<'a> {
         }
         self.claim(variable, |objects| {
             let (retained, is_item) = (self.retained(objects, Except::Reached(held)), false);
-            (retained.size.is_large(locals.threshold())).then_some(Claim {
+            let counts = retained.size.is_large(locals.threshold())
+                && doubt::is_worth_telling(locals, retained, site);
+            counts.then_some(Claim {
                 variable,
                 retained,
                 is_item,

@@ -10,7 +10,10 @@ fn summaries_on_demand_give_the_findings_that_all_summaries_give() {
     javac(repository("corpus/cases/java"), &classes, &["-g"]);
     javac(repository("corpus/keys"), &classes, &["-g"]);
     let prebuilt = ["kotlin", "scala"].map(|it| repository(&format!("corpus/cases/{it}.jar")));
-    for path in prebuilt.into_iter().chain([classes, input("jdk")]) {
+    for path in prebuilt
+        .into_iter()
+        .chain([classes, input("jdk/jmods/java.desktop.jmod")])
+    {
         scratch.write("slotwise.toml", "");
         let on_demand = findings(&mut scratch.slotwise(), &path);
         // That rule looks at every method with a hazard.

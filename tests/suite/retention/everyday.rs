@@ -75,8 +75,12 @@ fn defaults_compressed_inputs_and_saved_objects_are_large() {
         void saved() throws Exception {
             Map<?, ?> all = (Map<?, ?>) new java.io.ObjectInputStream(new java.io.FileInputStream("state")).readObject(); wait();
         }
+        void mapped(java.nio.file.Path file) throws Exception {
+            List<?> all = java.nio.file.Files.readAllLines(file).stream().map(it -> it.split(",")).toList(); wait();
+        }
+        void grid(int n) throws Exception { int[][] all = new int[n][]; for (int i = 0; i < n; i++) all[i] = new int[n]; wait(); }
         void sent(java.io.ObjectInput in) throws Exception { Map<?, ?> all = (Map<?, ?>) in.readObject(); wait(); }"#;
-    let expected = ["argument", "property", "saved", "zipped"]
+    let expected = ["argument", "grid", "mapped", "property", "saved", "zipped"]
         .map(|it| format!("{it} pinned-after-last-use warning all"));
     assert_eq!(outline(&lint(body, "")), expected);
 }
@@ -84,11 +88,11 @@ fn defaults_compressed_inputs_and_saved_objects_are_large() {
 #[test]
 fn an_input_across_a_faint_hazard_is_only_a_note() {
     let body = "static byte[] load(java.io.InputStream in) throws Exception { return in.readAllBytes(); }
-        static int skip() throws Exception { return System.in.read(); }
+        static int skip(java.io.InputStream in) throws Exception { return in.read(); }
         void twice(java.io.InputStream in) throws Exception { byte[] first = load(in); byte[] second = load(in); }
         static void serve(byte[] given) throws Exception { given.clone(); Thread.sleep(5000); }
         void passes(java.io.InputStream in) throws Exception { byte[] own = load(in); serve(own); }
-        void below(java.io.InputStream in) throws Exception { byte[] first = load(in); skip(); }";
+        void below(java.io.InputStream in) throws Exception { byte[] first = load(in); skip(in); }";
     let expected = [
         "below pinned-after-last-use note first",
         "passes pinned-after-last-use warning own",
