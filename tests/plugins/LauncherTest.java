@@ -42,13 +42,15 @@ final class LauncherTest {
     }
 
     static void passesAnyFileName(File executable, Path demo) throws IOException {
-        Commands commands = new Commands(new Binary(executable, new File("scratch")), new File(""), Optional.empty(), List.of());
+        Binary binary = new Binary(executable, new File("scratch"));
+        Commands commands = new Commands(binary, new File(""), Optional.empty(), List.of());
         File none = new File("none");
-        for (String name : List.of("a \"b\" 'c' #d.jar", "C\\new\\table.jar", "two\nlines.jar", "-dash.jar", "@at.jar")) {
-            List<File> jar = List.of(Files.copy(demo, Path.of(name)).toFile());
-            expect(true, commands.lint(jar, List.of(), none, Optional.empty(), new File(name + ".reports")).failedOnFindings());
+        for (String name : List.of("a \"b\" 'c' #d", "C\\new\\table", "two\nlines", "-dash", "@at")) {
+            List<File> jar = List.of(Files.copy(demo, Path.of(name + ".jar")).toFile());
+            expect(true, commands.lint(jar, List.of(), none, Optional.empty(), new File(name)).failedOnFindings());
         }
-        refuses("exited with 2", () -> commands.lint(List.of(demo.toFile()), List.of(), none, Optional.of("often"), none));
+        List<File> jar = List.of(demo.toFile());
+        refuses("exited with 2", () -> commands.lint(jar, List.of(), none, Optional.of("often"), none));
     }
 
     static void expect(Object expected, Object actual) {

@@ -13,7 +13,8 @@ hamcrest() {
   sed -i "/'osgi'/d; /instruction /,/\*'''/d; s/(group: 'junit'.*)/('junit:junit:4.13.2')/" hamcrest/hamcrest.gradle
   sed -i "s|enableFeaturePreview.*|pluginManagement.repositories.maven { url = '$repository' }|
     /'hamcrest-integration'/d; s/'hamcrest-library',/'hamcrest-library'/" settings.gradle
-  sed -i "1i plugins { id '$group' version '$version' }\nallprojects { apply plugin: '$group'; slotwise.rewrite = project.hasProperty('rewrite') }" build.gradle
+  sed -i "1i plugins { id '$group' version '$version' }
+    1i allprojects { apply plugin: '$group'; slotwise.rewrite = project.hasProperty('rewrite') }" build.gradle
 
   local jar=hamcrest/build/libs/hamcrest-2.2.jar tests
   passes gradle build

@@ -86,7 +86,8 @@ run_checks() {
 <settings>
   <localRepository>$away/maven-cache</localRepository>
   <profiles><profile><id>slotwise</id><pluginRepositories>
-    <pluginRepository><id>slotwise</id><url>$repository</url><releases><checksumPolicy>fail</checksumPolicy></releases></pluginRepository>
+    <pluginRepository><id>slotwise</id><url>$repository</url>
+      <releases><checksumPolicy>fail</checksumPolicy></releases></pluginRepository>
   </pluginRepositories></profile></profiles>
   <activeProfiles><activeProfile>slotwise</activeProfile></activeProfiles>
 </settings>

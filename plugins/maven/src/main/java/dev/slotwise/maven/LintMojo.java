@@ -26,8 +26,9 @@ public final class LintMojo extends AnalysisMojo {
     @Override
     void analyse(ProjectFiles module, File baseline) throws MojoFailureException {
         File reports = new File(module.buildFolder(), "reports/slotwise");
-        Outcome outcome = commands(module)
-                .lint(singleton(module.classes()), module.sourceRoots(), baseline, Optional.ofNullable(failOn), reports);
+        Optional<String> severity = Optional.ofNullable(failOn);
+        Outcome outcome =
+                commands(module).lint(singleton(module.classes()), module.sourceRoots(), baseline, severity, reports);
         if (outcome.failedOnFindings()) {
             outcome.printTo(getLog()::error);
             throw new MojoFailureException("slotwise has findings; see " + Report.TEXT.in(reports)
