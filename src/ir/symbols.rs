@@ -5,7 +5,7 @@
 
 use std::sync::Mutex;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{ClassKey, MemberKey, Operands, TypeKey};
@@ -199,13 +199,20 @@ pub struct Interner<'a> {
     libraries: &'a Packages,
 }
 
+/// About so many are new in each class.
+const SYMBOLS_PER_CLASS: usize = 8;
 const UNPOISONED: &str = "no thread panics while it holds the lock";
 
 impl<'a> Interner<'a> {
-    pub fn new(libraries: &'a Packages) -> Self {
+    pub fn new(libraries: &'a Packages, class_count: usize) -> Self {
+        // While a table grows, every other thread waits.
+        let expected = class_count * SYMBOLS_PER_CLASS;
         Self {
-            symbols: Mutex::default(),
-            described: Mutex::default(),
+            symbols: Mutex::new(Symbols(FxHashMap::with_capacity_and_hasher(
+                expected,
+                FxBuildHasher,
+            ))),
+            described: Mutex::new(Vec::with_capacity(2 * expected)),
             libraries,
         }
     }

@@ -134,9 +134,12 @@ fn add_hazards(memory: &MethodMemory, summary: &mut Summary) {
         let is_open = !size.is_nothing() && !size.is_proved(cx.threshold());
         // The weaker hazards also fade with distance: everything reads a file somewhere below.
         let fades = matches!(kind, HazardKind::BlockingInput | HazardKind::LongLoop);
-        // A loop that waits on each trip is taken to make one, as a server's does.
+        // A loop that waits on each trip is taken to make one, as a server's does. A method that
+        // returns something is more likely a reader, which waits only when its buffer is empty.
         let at = match kind {
-            HazardKind::Wait => cx.body.control.start_of_loops_through(site.at),
+            HazardKind::Wait if memory.graph.returned.is_empty() => {
+                cx.body.control.start_of_loops_through(site.at)
+            }
             _ => site.at,
         };
         let hazard = (site.hazard).doubted_if(fades || cx.body.control.may_skip(at));

@@ -169,9 +169,10 @@ impl<'a> Summariser<'a> {
         if (stored.reach - stored.own).contains(Traits::RESOURCE) {
             traits = (traits - Traits::RESOURCE) | Traits::POSSIBLE_RESOURCE;
         }
+        // Any reader of files may also be given standard input.
         traits |= (stored.own | stored.contents) & Traits::WEAK_COLLECTION
             | stored.own & Traits::IN_MEMORY
-            | memory.graph.own_traits(put.operand(1).into());
+            | (memory.graph.own_traits(put.operand(1).into()) - Traits::CONVERSATION);
         let is_known = Traits::of_foreign(field.result_flags).contains(traits)
             || self.summaries[field.node].traits.result.contains(traits);
         (!is_known).then_some((field.node, FieldFact::Holds(traits)))

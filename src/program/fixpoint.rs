@@ -70,10 +70,24 @@ type Turn = (Stage, u32, u32);
 pub fn solve(program: &Program, analysis: &mut impl Interprocedural) -> Cycles {
     let Program { members, calls, .. } = program;
     let dependencies = Dependencies::new(members, calls);
-    let mut stages: Vec<_> = members.iter().map(|member| member.stage).collect();
-    stages.resize(calls.node_count(), Stage::Rest);
-    let order = || Order::new(&dependencies, stages);
-    let (order, users) = rayon::join(order, || dependencies.users());
+    let order = || {
+        let mut stages: Vec<_> = members.iter().map(|member| member.stage).collect();
+        stages.resize(calls.node_count(), Stage::Rest);
+        Order::new(&dependencies, stages)
+    };
+    let nodes = || {
+        (0..calls.node_count())
+            .into_par_iter()
+            .with_min_len(NODES_PER_SEARCH)
+    };
+    let is_wanted = |&it: &NodeId| calls.has_code(it) && analysis.wants(it);
+    let wanted = || {
+        nodes()
+            .map(NodeId::new)
+            .filter(is_wanted)
+            .collect::<Vec<_>>()
+    };
+    let (order, (users, mut wanted)) = rayon::join(order, || (dependencies.users(), wanted()));
     let visit = |index: usize| Visit {
         node: NodeId::new(index),
         has_users: !users.of(index).is_empty(),
@@ -81,11 +95,6 @@ pub fn solve(program: &Program, analysis: &mut impl Interprocedural) -> Cycles {
         evaluations: 0,
         state: State::Unneeded,
         level: order.levels[index],
-    };
-    let nodes = || {
-        (0..calls.node_count())
-            .into_par_iter()
-            .with_min_len(NODES_PER_SEARCH)
     };
     let mut solver = Solver {
         program,
@@ -96,8 +105,6 @@ pub fn solve(program: &Program, analysis: &mut impl Interprocedural) -> Cycles {
         waiting: BTreeMap::new(),
         news: Vec::new(),
     };
-    let is_wanted = |&it: &NodeId| calls.has_code(it) && analysis.wants(it);
-    let mut wanted: Vec<_> = nodes().map(NodeId::new).filter(is_wanted).collect();
     while !wanted.is_empty() {
         solver.schedule(analysis, wanted);
         solver.settle(analysis);

@@ -47,8 +47,9 @@ impl Program {
     fn index_in_pool(inputs: &Inputs, config: &Config) -> Self {
         let keep_alives = KeepAlives::new(&config.tables);
         let (library, classpath) = (&keep_alives.library, Inputs::open(&config.classpath));
-        let interner = Interner::new(&library.packages);
-        let progress = (config.progress).pass("Reading", inputs.len() + classpath.len());
+        let class_count = inputs.len() + classpath.len();
+        let interner = Interner::new(&library.packages, class_count);
+        let progress = (config.progress).pass("Reading", class_count);
         let (mut outlines, mut remarks) = (Vec::new(), Vec::<Remark>::new());
         for classes in [inputs, &classpath] {
             let mut both = (outlines, remarks);

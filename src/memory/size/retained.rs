@@ -1,9 +1,11 @@
 //! The retained size of an object, counting the trips of the loops that fill containers.
 
+use smallvec::SmallVec;
+
 use super::Estimator;
 use crate::classfile::InsnId;
 use crate::flow::Bits;
-use crate::ir::TypeKey;
+use crate::ir::{Loop, TypeKey};
 use crate::memory::domains::{Amount, Holders, Size, Traits};
 use crate::memory::points_to::{Certainty, Edge, Link, ObjectId, Place, PointsTo};
 use crate::memory::reach::{Instances, Reach};
@@ -73,6 +75,7 @@ impl Estimator<'_> {
             threshold: graph.cx.threshold(),
             except,
             met: Bits::with_capacity(graph.objects.len()),
+            trip: None,
         })
     }
 }
@@ -85,6 +88,14 @@ struct Walk<'a> {
     threshold: f64,
     except: Except<'a>,
     met: Bits,
+    trip: Option<Trip>,
+}
+
+/// The walk is below something that each trip of a loop makes anew.
+struct Trip {
+    around: Loop,
+    /// What it has met that is older than the loop, and that all trips therefore share.
+    shared: SmallVec<ObjectId, 2>,
 }
 
 impl Walk<'_> {
@@ -103,6 +114,13 @@ impl Walk<'_> {
             || depth > MAX_DEPTH
             || id == ObjectId::GLOBAL
         {
+            return Retained::default();
+        }
+        let graph = self.graph;
+        if let Some(Trip { around, shared }) = &mut self.trip
+            && !(graph.origins(id)).any(|it| graph[it].at.is_some_and(|at| around.contains(at)))
+        {
+            shared.push(id);
             return Retained::default();
         }
         self.met.insert(id.index());
@@ -150,7 +168,11 @@ impl Walk<'_> {
         let is_new_each_time =
             (graph.origins(edge.to)).all(|it| graph[it].at.is_some_and(is_inside));
         let is_repeated = is_repeated || innermost.is_some() && is_new_each_time;
-        let one = self.object(edge.to, depth, is_repeated);
+        let trip = innermost.filter(|_| is_new_each_time).map(|&around| Trip {
+            around,
+            shared: SmallVec::new(),
+        });
+        let (one, shared) = self.within(trip, |walk| walk.object(edge.to, depth, is_repeated));
         let is_own = is_new_each_time
             && graph.value(edge.to).is_some()
             && !graph[edge.to].traits.contains(Traits::FOREIGN)
@@ -165,10 +187,27 @@ impl Walk<'_> {
         let size = with_overhead(each, bytes, self.threshold);
         let all = self.repeat(Retained { size, ..one }, edge.from, (made, at), MAX_DEPTH);
         if is_new_each_time {
-            all
+            let once =
+                |all: Retained, it| all.join(self.object(it, depth, false), graph.cx.threshold());
+            shared.into_iter().fold(all, once)
         } else {
             one.join(all, self.threshold)
         }
+    }
+
+    /// Also gives what the trips share. Without a `trip`, the present one goes on.
+    fn within(
+        &mut self,
+        trip: Option<Trip>,
+        walk: impl FnOnce(&mut Self) -> Retained,
+    ) -> (Retained, SmallVec<ObjectId, 2>) {
+        let Some(trip) = trip else {
+            return (walk(self), SmallVec::new());
+        };
+        let outer = self.trip.replace(trip);
+        let retained = walk(self);
+        let inner = std::mem::replace(&mut self.trip, outer);
+        (retained, inner.map(|it| it.shared).unwrap_or_default())
     }
 
     /// Multiplies by the innermost `loops` around `at` that began after the container was `made`.
@@ -205,7 +244,12 @@ impl Walk<'_> {
         if escape.known.meet(Holders::OUTSIDE) {
             return Retained::default();
         }
+        // Each trip may take another piece of the same whole.
+        let trip = self.trip.take();
         let whole = self.object(edge.to, depth, is_repeated);
+        self.trip = trip;
+        let is_shared = (self.trip.as_ref())
+            .is_some_and(|it| !whole.at.is_some_and(|at| it.around.contains(at)));
         let (part, carrier) = (&self.graph[edge.from], whole.size.carrier);
         let is_the_bulk = part.type_key == carrier;
         match whole.size.piece {
@@ -219,7 +263,7 @@ impl Walk<'_> {
                 is_gathered: false,
                 ..whole
             },
-            None if is_the_bulk => whole,
+            None if is_the_bulk && !is_shared => whole,
             _ => Retained::default(),
         }
     }

@@ -40,8 +40,8 @@ fn is_seldom_small(locals: &Locals, Retained { size, .. }: Retained) -> bool {
     let is_raw = (cx.flags(size.carrier)).intersects(TypeFlags::PLAIN | TypeFlags::IN_MEMORY)
         || size.carrier == TypeKey::REFERENCE
         || size.carrier.is_reference_array();
-    let is_parsed = size.grows && !size.is_by_shape && size.piece.is_none() && !is_raw;
-    is_parsed || locals.flow.is_main
+    let is_parsed = size.grows && size.piece.is_none() && !is_raw;
+    (is_parsed || locals.flow.is_main) && !size.is_by_shape
 }
 
 /// The rows that the program's own loop gathers in a collection, or a grid.

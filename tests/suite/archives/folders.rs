@@ -95,6 +95,7 @@ fn a_file_under_several_paths_is_read_once_and_written_to_each() {
     symlink("app.jar", scratch.join("in/lib/alias.jar")).unwrap();
     symlink("..", scratch.join("in/lib/loop")).unwrap();
     symlink("gone", scratch.join("in/dangling")).unwrap();
+    symlink("gone", scratch.join("in/src.zip")).unwrap();
     assert_eq!(count_apps(&scratch, "in", 1), 2);
     assert_eq!(
         run(&scratch, "lint in in/lib").stdout,

@@ -150,6 +150,36 @@ fn an_input_fails_a_build_if_the_method_is_sure_to_wait_or_needs_as_much_again()
 }
 
 #[test]
+fn what_all_trips_of_a_loop_share_counts_once() {
+    let body = "record Row(byte[] data) {}
+        void small() throws Exception {
+            List<Row> rows = new ArrayList<>(); byte[] shared = new byte[10_000];
+            for (int i = 0; i < 400; i++) rows.add(new Row(shared));
+            wait();
+        }
+        void large() throws Exception {
+            List<Row> rows = new ArrayList<>(); byte[] shared = new byte[2_000_000];
+            for (int i = 0; i < 400; i++) rows.add(new Row(shared));
+            shared = null; wait();
+        }
+        void own() throws Exception {
+            List<Row> rows = new ArrayList<>();
+            for (int i = 0; i < 400; i++) rows.add(new Row(new byte[10_000]));
+            wait();
+        }
+        class Cell {}
+        Cell[] cells;
+        T(int count) { cells = new Cell[count]; for (int i = 0; i < count; i++) cells[i] = new Cell(); }
+        static void inner() throws Exception { byte[] data = new byte[1 << 24]; new T(1000); }";
+    let found = lint(body, "");
+    let sizes: Vec<_> = (found
+        .iter()
+        .map(|it| format!("{} {}", it["method"], it["bytes"])))
+    .collect();
+    assert_eq!(sizes, [r#""large" 2000000"#, r#""own" 4000000"#]);
+}
+
+#[test]
 fn a_nap_is_no_hazard_unless_it_is_repeated() {
     let body = "static void pause(long time) throws Exception { Thread.sleep(time); }
         static void blink() throws Exception { Thread.sleep(10); }
@@ -174,6 +204,10 @@ fn a_wait_for_the_current_item_and_a_copy_of_the_value_itself_are_no_hazards() {
             Runnable job;
             while ((job = jobs.poll(0, java.util.concurrent.TimeUnit.SECONDS)) != null) job.run();
         }
+        java.util.concurrent.BlockingQueue<byte[]> blocks; boolean isEmpty, isOpen;
+        byte[] nextBlock() throws Exception { while (isOpen) { byte[] it = blocks.take(); if (it != null) return it; } return null; }
+        byte[] nextLine() throws Exception { return isEmpty ? nextBlock() : null; }
+        void reads() throws Exception { for (byte[] line = nextLine(); line != null; line = nextLine()) line[0]++; }
         static byte[] bytes(java.io.ByteArrayOutputStream out) throws Exception { System.in.read(); return out.toByteArray(); }
         byte[] copied(java.io.InputStream in) throws Exception {
             java.io.ByteArrayOutputStream out = new java.io.ByteArrayOutputStream();
