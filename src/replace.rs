@@ -22,9 +22,14 @@ pub fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
     })
 }
 
-/// Creates the folders above `path`. Gives its absolute form or, for a link, the link's target.
+/// The absolute form of `path` or, for a link, the link's target.
+pub fn place_of(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize().or_else(|_| path::absolute(path))
+}
+
+/// Creates the folders above that place, and gives it.
 pub fn prepare_place(path: &Path) -> io::Result<PathBuf> {
-    let place = path.canonicalize().or_else(|_| path::absolute(path))?;
+    let place = place_of(path)?;
     place.parent().map_or(Ok(()), fs::create_dir_all)?;
     Ok(place)
 }

@@ -108,12 +108,13 @@ impl Root {
     }
 
     /// A link back to an ancestor hides nothing, nor does a dangling link to some other file.
-    /// That includes a zip, since Debian's JDKs link to a `src.zip` that is seldom installed.
+    /// That includes a JDK's sources, which Debian links to but seldom installs.
     fn problem(&self, error: &walkdir::Error) -> Option<Problem> {
         let path = error.path().unwrap_or(&self.path);
         let cause = error.io_error()?;
         let dangles = path.is_symlink() && !path.exists();
-        (!dangles || kind_of(path) != Kind::Other && path.extension().is_none_or(|it| it != "zip"))
+        let hides_no_class = kind_of(path) == Kind::Other || path.ends_with("src.zip");
+        (!dangles || !hides_no_class)
             .then(|| Location::file(path).problem(Cause::Unreadable(cause.to_string())))
     }
 }

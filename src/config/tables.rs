@@ -22,6 +22,8 @@ pub struct Tables {
     pub brief_units: Vec<Methods>,
     /// Methods that block on input or on the network.
     pub blocks: Vec<Methods>,
+    /// Methods that block until a database or a server has answered.
+    pub requests: Vec<Methods>,
     /// Methods and fields that give an input from a person or a peer, so that to read it is to wait.
     pub conversations: Vec<Methods>,
     /// Methods that ask for a garbage collection.
@@ -85,6 +87,10 @@ pub struct Tables {
     pub views: Vec<Methods>,
     /// Those of the views that show only a part, so that a copy of one may be small.
     pub narrows: Vec<Methods>,
+    /// Methods that give a map's keys: as their result, as a view, or first to their callback.
+    pub keys: Vec<Methods>,
+    /// Methods that keep the elements of an argument, and not that argument itself.
+    pub unpacks: Vec<Methods>,
     /// Methods that put their other operands into the first.
     pub stores: Vec<Methods>,
     /// Methods that make their first operand grow by a copy of the others.
@@ -105,6 +111,10 @@ pub struct Tables {
     pub escapes: Vec<Methods>,
     /// Methods that run their last argument on what their other operands hold.
     pub calls_back: Vec<Methods>,
+    /// Methods that do so for each element.
+    pub repeats: Vec<Methods>,
+    /// The methods by which a function is run.
+    pub applies: Vec<Methods>,
     /// Methods that return an element of their first operand, which they add if it is missing.
     pub computes: Vec<Methods>,
     /// Methods that return a handle for the field that a string argument names.

@@ -1,6 +1,6 @@
 //! All that the analyses of one method start from: its body, its callees and its callers.
 
-use super::domains::{Argument, Arguments, Size, SizeEffects, Summary};
+use super::domains::{Argument, Arguments, Holders, Size, SizeEffects, Summary};
 use super::summaries::Summaries;
 use crate::classfile::InsnId;
 use crate::fuel::Fuel;
@@ -33,6 +33,14 @@ pub struct Call<'a> {
 impl Call<'_> {
     pub fn sizes(&self) -> SizeEffects {
         self.summary.size_effects()
+    }
+
+    /// For a lambda: what its result is to its body.
+    pub fn result_holders(&self) -> Holders {
+        match self.callee.is_constructor {
+            true => Holders::operand(0),
+            false => Holders::RESULT,
+        }
     }
 }
 

@@ -7,7 +7,7 @@
 //! These tests look at no objects, and err towards "yes". A test compares the findings with those
 //! that summaries of the whole program give.
 
-use super::domains::{Amount, HazardKind, Size, Summary, Traits};
+use super::domains::{Amount, HazardKind, Repetition, Size, Summary, Traits};
 use super::summaries::Summaries;
 use crate::config::Config;
 use crate::finding::Rule;
@@ -72,6 +72,7 @@ impl Interest {
         });
         if has_sizes
             || may_idle
+            || summary.links.repetition == Repetition::OverAnInput
             || summary.behaviour.intersects(by_tables)
             || traits.contains(Traits::WEAK_KEYS)
         {
@@ -108,7 +109,7 @@ pub fn is_suspect(program: &Program, summaries: &Summaries, method: NodeId) -> b
             let may_build_a_tree = callee.node == method && callee.result.is_reference();
             may_build_a_tree
                 || is_weak_map(callee.result_flags)
-                || match Interest::of(&summaries[callee.node]) {
+                || match summaries.interest(callee.node) {
                     Interest::None => false,
                     Interest::Loops => reaches_a_loop(),
                     Interest::All => true,

@@ -12,8 +12,8 @@
 use smallvec::SmallVec;
 
 use super::context::Call;
-use super::domains::{Amount, Hazard, HazardKind, Size, Traits};
-use super::points_to::PointsTo;
+use super::domains::{Amount, Hazard, HazardEffects, HazardKind, Size, Traits};
+use super::points_to::{LambdaRun, PointsTo};
 use super::size::{Allocation, Estimator};
 use crate::classfile::InsnId;
 use crate::ir::{Loop, Operation, TypeKey, Value, ValueId};
@@ -24,7 +24,9 @@ const LONG_LOOP_TRIPS: f64 = 1e6;
 /// In nested loops, so many trips count like an unknown number.
 const MANY_TRIPS: f64 = 100.0;
 const NAP_MILLISECONDS: f64 = 1000.0;
-const FEW_NAPS: f64 = 10.0;
+const FEW_TRIPS: f64 = 10.0;
+/// After so many trips HotSpot compiles a running method, and its dead variables go.
+const COMPILED_TRIPS: f64 = 60_000.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct HazardSite {
@@ -59,8 +61,9 @@ pub struct Hazards {
     pub sites: Vec<HazardSite>,
     /// The largest allocation whose size depends on the parameters.
     pub scaled: Option<HazardSite>,
-    /// As in a summary.
+    /// These two are as in a summary.
     pub loop_depth: u8,
+    pub requests: bool,
 }
 
 impl Hazards {
@@ -102,24 +105,26 @@ impl Hazards {
                 _ => {}
             }
             // Naps add up, as those of a loop that polls do.
-            let is_repeated =
-                |around| !matches!(estimator.trips(around).0, Amount::Constant(..FEW_NAPS));
-            if hazard.kind == HazardKind::Nap
-                && cx.body.control.loops_around(call.at).any(is_repeated)
-            {
+            if hazard.kind == HazardKind::Nap && is_repeated(estimator, call.at) {
                 hazard.kind = HazardKind::Wait;
             }
             this.sites.push(HazardSite::new(call.at, hazard, call.id));
         }
-        let of_lambda = |&(call, lambda): &(_, _)| {
-            let hazard = cx.lambda(lambda)?.summary.hazards.worst?.doubted_if(true)?;
-            let hazard = Hazard::new(hazard.kind, hazard.doubt);
-            Some(HazardSite::new(cx.call(call)?.at, hazard, call))
+        let of_lambda = |run: &LambdaRun| {
+            let worst = cx.lambda(run.lambda)?.summary.hazards.worst?;
+            let hazard = match worst.kind {
+                HazardKind::Nap | HazardKind::Wait if run.is_repeated => {
+                    Hazard::new(HazardKind::Wait, worst.doubt)
+                }
+                kind => Hazard::new(kind, worst.doubt).doubted_if(true)?,
+            };
+            Some(HazardSite::new(cx.call(run.call)?.at, hazard, run.call))
         };
         (this.sites).extend(graph.lambdas_run.iter().filter_map(of_lambda));
         for allocation in &estimator.sizes.allocations {
             this.add_allocation(allocation, cx.threshold());
         }
+        this.add_requests(estimator);
         this.add_long_loops(estimator);
         (this.sites).sort_by_key(|it| (it.at, it.is_gradual, it.hazard.rank()));
         this.sites.dedup_by(|dropped, kept| {
@@ -141,6 +146,18 @@ impl Hazards {
             self.scaled = Some(site);
         }
         (self.sites).extend(size.may_be_large(threshold).then_some(site));
+    }
+
+    fn add_requests(&mut self, estimator: Estimator) {
+        let (graph, cx) = (estimator.snapshot.graph, estimator.cx());
+        let site =
+            |call: Call| HazardSite::new(call.at, Hazard::new(HazardKind::Requests, 0), call.id);
+        for call in cx.calls().filter(|it| it.summary.hazards.requests) {
+            self.requests |= !cx.body.control.may_skip(call.at);
+            self.sites
+                .extend(is_repeated(estimator, call.at).then(|| site(call)));
+        }
+        (self.sites).extend(repeating(graph, |it| it.requests).map(site));
     }
 
     fn add_long_loops(&mut self, estimator: Estimator) {
@@ -179,7 +196,8 @@ impl Hazards {
 
     /// The sites, and the calls of nested loops. With `guesses`, as for an audit, also the
     /// allocations and the looping calls of unknown size.
-    pub fn with_work(&self, graph: &PointsTo, guesses: bool) -> Vec<HazardSite> {
+    pub fn with_work(&self, estimator: Estimator, guesses: bool) -> Vec<HazardSite> {
+        let graph = estimator.snapshot.graph;
         let work = |call: Call| {
             let hazard = Hazard::new(HazardKind::NestedLoops, Hazard::MAX_REPORTED_DOUBT);
             HazardSite::new(call.at, hazard, call.id)
@@ -203,23 +221,50 @@ impl Hazards {
             Some(site)
         };
         let mut sites = self.sites.clone();
-        sites.extend(graph.cx.calls().filter(has_nested_loops).map(work));
-        sites.extend(
-            graph
-                .cx
-                .body
-                .values()
-                .take_while(|_| guesses)
-                .filter_map(guess),
-        );
+        sites.extend(nested_loops(estimator).map(work));
+        if guesses {
+            sites.extend(graph.cx.body.values().filter_map(guess));
+        }
         sites.sort_by_key(|site| site.at);
         sites.dedup_by_key(|site| site.at);
         sites
     }
 }
 
-pub fn has_nested_loops(call: &Call) -> bool {
-    call.summary.hazards.loop_depth > 1
+/// The calls that run one loop of unknown length inside another. The outer one may be this method's.
+pub fn nested_loops<'a>(estimator: Estimator<'a>) -> impl Iterator<Item = Call<'a>> {
+    let stays_interpreted = move |around| match estimator.trips(around).0 {
+        Amount::Constant(trips) => (MANY_TRIPS..COMPILED_TRIPS).contains(&trips),
+        trips => !matches!(trips, Amount::Input | Amount::Endless),
+    };
+    let cx = estimator.cx();
+    cx.calls()
+        .filter(move |call| match call.summary.hazards.loop_depth {
+            0 => false,
+            1 => cx.body.control.loops_around(call.at).any(stays_interpreted),
+            _ => true,
+        })
+        .chain(repeating(estimator.snapshot.graph, |it| it.loop_depth > 0))
+}
+
+/// The calls that run such a lambda for each element of something.
+fn repeating<'a>(
+    graph: &'a PointsTo,
+    is_such: fn(HazardEffects) -> bool,
+) -> impl Iterator<Item = Call<'a>> {
+    let is_such = move |it: &&LambdaRun| {
+        it.is_repeated
+            && graph
+                .cx
+                .lambda(it.lambda)
+                .is_some_and(|it| is_such(it.summary.hazards))
+    };
+    (graph.lambdas_run.iter().filter(is_such)).filter_map(|it| graph.cx.call(it.call))
+}
+
+fn is_repeated(estimator: Estimator, at: InsnId) -> bool {
+    let mut loops = estimator.cx().body.control.loops_around(at);
+    loops.any(|it| !matches!(estimator.trips(it).0, Amount::Constant(..FEW_TRIPS)))
 }
 
 fn is_brief(estimator: Estimator, wait: Call, duration: ValueId) -> bool {

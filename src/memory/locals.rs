@@ -41,7 +41,7 @@ impl<'a> Locals<'a> {
     ) -> Self {
         let sites = memory
             .hazards
-            .with_work(&memory.graph, sensitivity.unknown_sizes);
+            .with_work(memory.estimator(), sensitivity.unknown_sizes);
         let guards = OnceCell::new();
         Self {
             memory,

@@ -1,7 +1,7 @@
 //! The summaries that follow from no one body: those of the tables, and of calls with several targets.
 
 use super::domains::{Amount, Escape, Hazard, HazardKind, Holders, Size, Summary, Traits};
-use super::domains::{HazardEffects, SizeEffects, TraitEffects};
+use super::domains::{HazardEffects, PartKind, Repetition, SizeEffects, TraitEffects};
 use super::summaries::Summaries;
 use crate::classfile::Access;
 use crate::ir::{Lambda, Operands, TypeKey};
@@ -38,6 +38,12 @@ pub fn of_stub(stub: &Stub, calls: &CallGraph, summaries: &Summaries) -> Summary
     };
     summary.behaviour = stub.model.behaviour;
     summary.links.unfolds |= summary.does(Behaviour::UNFOLDS);
+    if summary.does(Behaviour::REPEATS) {
+        summary.links.repetition = match summary.does(Behaviour::STREAMS) {
+            true => Repetition::OverAnInput,
+            false => Repetition::InALoop,
+        };
+    }
     add_hazards(&mut summary.hazards, stub);
     add_traits(&mut summary.traits, stub);
     add_sizes(&mut summary.sizes, stub);
@@ -86,6 +92,7 @@ fn of_lambda(lambda: &Lambda, callee: &Callee, summaries: &Summaries) -> Summary
     let is_foreign = derives || lambda.constructs;
     summary.traits.result =
         body.traits.result | traits_made_by(callee, body) | Traits::FOREIGN.when(is_foreign);
+    summary.links.part_kind = PartKind::Any;
     summary.hazards.needs = Operands::ALL;
     summary.hazards.worst = body.hazards.worst.map(|it| Hazard::new(it.kind, it.doubt));
     if let Some(sizes) = &body.sizes {
@@ -110,6 +117,10 @@ fn of_library(stub: &Stub) -> Summary {
     summary.hazards.needs = Operands::ALL;
     let (escapes, links) = (&mut summary.escapes, &mut summary.links);
     let traits = &mut summary.traits;
+    links.part_kind = match does(Does::GETS) && !does(Does::KEYS) {
+        true => PartKind::Element,
+        false => PartKind::Any,
+    };
     if !does(Does::HOLDING | Does::PRESIZED | Does::READS_ALL | Does::PUMPS | Does::TAKES) {
         // One that no table lists keeps its arguments in its receiver or its result.
         traits.is_unseen = true;
@@ -166,7 +177,8 @@ fn hazard(stub: &Stub) -> Option<Hazard> {
         Some(Hazard::new(HazardKind::Collection, 0))
     } else {
         does(Behaviour::BLOCKS).then(|| Hazard {
-            source: (stub.has_receiver && !stub.is_constructor).then_some(0),
+            source: (stub.has_receiver && !stub.is_constructor || does(Behaviour::PUMPS))
+                .then_some(0),
             ..Hazard::new(HazardKind::BlockingInput, 0)
         })
     }
@@ -176,6 +188,7 @@ fn add_hazards(hazards: &mut HazardEffects, stub: &Stub) {
     hazards.worst = Hazard::join(hazards.worst.into_iter().chain(hazard(stub)));
     hazards.needs |= Operands::ALL.when(hazard(stub).is_some());
     hazards.reads |= stub.model.behaviour.contains(Behaviour::BLOCKS);
+    hazards.requests |= stub.model.behaviour.contains(Behaviour::REQUESTS);
     hazards.polls |= stub.model.behaviour.contains(Behaviour::POLLS);
 }
 

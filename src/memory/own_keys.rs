@@ -4,7 +4,7 @@
 //! types of its fields must allow it.
 
 use super::context::Call;
-use super::domains::{Holders, Traits};
+use super::domains::Traits;
 use super::method::MethodMemory;
 use super::points_to::{Certainty, ObjectId, PointsTo};
 use super::reach::{Follow, Reach};
@@ -169,11 +169,7 @@ fn reaches(memory: &MethodMemory, value: ValueId, key: ValueId) -> bool {
 
 /// Whether what a lambda returns is known to be, or to hold, this operand of its body.
 fn result_holds(lambda: Call, operand: usize) -> bool {
-    let made = if lambda.callee.is_constructor {
-        Holders::operand(0)
-    } else {
-        Holders::RESULT
-    };
+    let made = lambda.result_holders();
     lambda.summary.escapes.of(operand).known.meet(made) || lambda.summary.links.returns.has(operand)
 }
 

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::points_to::{Certainty, Link, ObjectId, Snapshot};
+use super::points_to::{Certainty, Edge, Link, ObjectId, Snapshot};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Follow {
@@ -61,13 +61,22 @@ impl<'a> Reach<'a> {
                     Follow::Possible => edge.retains || is_gathered,
                 };
                 let gathers = edge.place.accumulates()
-                    || edge.link == Link::Has
+                    || edge.link == Link::Has && self.is_taken_repeatedly(edge)
                     || object == ObjectId::GLOBAL;
                 if counts && edge.certainty != Certainty::Absent {
                     pending.push((edge.to, if gathers { Instances::All } else { instances }));
                 }
             }
         }
+    }
+
+    /// Whether a loop takes one such part after another from the same whole.
+    fn is_taken_repeatedly(&self, has: &Edge) -> bool {
+        let graph = self.snapshot.graph;
+        let loops = |at| graph.cx.body.control.loops_since(graph[has.from].at, at);
+        graph[has.to]
+            .at
+            .is_some_and(|at| loops(at).next().is_some())
     }
 
     pub fn instances(&self, object: ObjectId) -> Instances {

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+use super::demand::Interest;
 use super::domains::Summary;
 use crate::program::NodeId;
 
@@ -19,6 +20,8 @@ pub struct Summaries {
     pub threshold: f64,
     by_node: Vec<u32>,
     distinct: Vec<Summary>,
+    /// Of each of those. It is asked for at every call in the program.
+    interests: Vec<Interest>,
     index: HashTable<u32>,
 }
 
@@ -38,10 +41,16 @@ impl Summaries {
             threshold: threshold as f64,
             by_node: vec![0; node_count],
             distinct: Vec::new(),
+            interests: Vec::new(),
             index: HashTable::new(),
         };
         summaries.store(Summary::default());
         summaries
+    }
+
+    #[inline]
+    pub fn interest(&self, node: NodeId) -> Interest {
+        self.interests[self.by_node[node.index()] as usize]
     }
 
     fn find(&self, summary: &Summary) -> Option<u32> {
@@ -51,6 +60,7 @@ impl Summaries {
 
     fn store(&mut self, summary: Summary) -> u32 {
         let id = self.distinct.len() as u32;
+        self.interests.push(Interest::of(&summary));
         self.distinct.push(summary);
         let hash = |&id: &u32| FxBuildHasher.hash_one(&self.distinct[id as usize]);
         *self.index.insert_unique(hash(&id), id, hash).get()

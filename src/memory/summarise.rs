@@ -2,14 +2,15 @@
 
 use super::context::Call;
 use super::domains::{
-    Amount, Escape, Hazard, HazardKind, Holders, Size, SizeEffects, Summary, Traits,
+    Amount, Escape, Hazard, HazardKind, Holders, PartKind, Repetition, Size, SizeEffects, Summary,
+    Traits,
 };
 use super::hazard::HazardSite;
 use super::lazy_lists;
 use super::method::MethodMemory;
-use super::points_to::{Coverage, ObjectId, Route};
+use super::points_to::{Coverage, Edge, Link, ObjectId, PointsTo, Route};
 use super::size::Except;
-use crate::ir::{Operands, Operation};
+use crate::ir::{Operands, Operation, ValueId};
 use crate::program::Behaviour;
 
 /// The hazards of one method at which it is asked which parameters are still needed.
@@ -27,10 +28,15 @@ pub fn summarise(memory: &MethodMemory) -> Summary {
         let parameter = graph.parameter_index(removal.object).filter(|_| is_telling);
         summary.links.empties |= parameter.map_or(Operands::NONE, Operands::only);
     }
+    summary.links.grows = graph.grows.without(summary.links.empties);
     for &returned in &graph.returned {
         add_result(memory, returned.into(), &mut summary);
     }
     summary.links.unfolds = lazy_lists::remembers_rest(graph);
+    for &(parameter, call) in &graph.callbacks {
+        summary.links.calls_back |= Operands::only(parameter);
+        summary.links.repetition = summary.links.repetition.max(repetition(memory, call));
+    }
     add_parameters(memory, &mut summary);
     add_hazards(memory, &mut summary);
     add_sizes(memory, &mut summary);
@@ -39,6 +45,23 @@ pub fn summarise(memory: &MethodMemory) -> Summary {
     } else {
         summary
     }
+}
+
+/// How often the method runs a function by this call of it.
+fn repetition(memory: &MethodMemory, call: ValueId) -> Repetition {
+    let (estimator, cx) = (memory.estimator(), &memory.graph.cx);
+    let Some(call) = cx.call(call) else {
+        return Repetition::Once;
+    };
+    let of_loop = |around| match estimator.trips(around).0 {
+        Amount::Input => Repetition::OverAnInput,
+        _ => Repetition::InALoop,
+    };
+    let own = match estimator.runs(call) {
+        Amount::Input => Repetition::OverAnInput,
+        _ => call.summary.links.repetition,
+    };
+    (cx.body.control.loops_around(call.at).map(of_loop)).fold(own, Repetition::max)
 }
 
 fn add_parameters(memory: &MethodMemory, summary: &mut Summary) {
@@ -95,6 +118,7 @@ fn add_result(
             }
         }
     }
+    links.part_kind = links.part_kind.max(part_kind(graph, returned));
     let reach = memory.traits.of(returned).reach;
     // If only something in it is shared, that leaves the caller in the dark.
     let reach = (reach - Traits::SHARED) | Traits::FOREIGN.when(reach.contains(Traits::SHARED));
@@ -104,6 +128,20 @@ fn add_result(
         // The caller judges a part of its own operand by where that came from.
         false => reach - Traits::FOREIGN - Traits::POSSIBLE_RESOURCE,
     };
+}
+
+fn part_kind(graph: &PointsTo, returned: ObjectId) -> PartKind {
+    let of = |origin: ObjectId| {
+        let is_element = |it: &Edge| it.link == Link::ElementOf && !it.is_guess;
+        if graph[origin].is_plain && !graph[origin].type_key.is_primitive_array() {
+            PartKind::Plain
+        } else if graph.edges_from(origin).any(is_element) {
+            PartKind::Element
+        } else {
+            PartKind::Any
+        }
+    };
+    graph.origins(returned).map(of).max().unwrap_or_default()
 }
 
 /// Whether it is a new batch or wrapper of items that nothing else holds.
@@ -117,6 +155,7 @@ fn wraps_item(memory: &MethodMemory, object: ObjectId) -> bool {
 fn add_hazards(memory: &MethodMemory, summary: &mut Summary) {
     let (cx, hazards) = (&memory.graph.cx, &memory.hazards);
     summary.hazards.loop_depth = hazards.loop_depth;
+    summary.hazards.requests = hazards.requests;
     if hazards.sites.is_empty() && hazards.scaled.is_none() {
         return;
     }
@@ -132,8 +171,7 @@ fn add_hazards(memory: &MethodMemory, summary: &mut Summary) {
             ));
         }
         let is_open = !size.is_nothing() && !size.is_proved(cx.threshold());
-        // The weaker hazards also fade with distance: everything reads a file somewhere below.
-        let fades = matches!(kind, HazardKind::BlockingInput | HazardKind::LongLoop);
+
         // A loop that waits on each trip is taken to make one, as a server's does. A method that
         // returns something is more likely a reader, which waits only when its buffer is empty.
         let at = match kind {
@@ -142,7 +180,7 @@ fn add_hazards(memory: &MethodMemory, summary: &mut Summary) {
             }
             _ => site.at,
         };
-        let hazard = (site.hazard).doubted_if(fades || cx.body.control.may_skip(at));
+        let hazard = (site.hazard).doubted_if(kind.fades() || cx.body.control.may_skip(at));
         hazard.filter(|_| kind != HazardKind::Allocation || !is_open)
     };
     summary.hazards.worst = Hazard::join(hazards.sites.iter().filter_map(for_all_callers));

@@ -11,7 +11,7 @@
 use super::context::{Context, FUEL};
 use super::demand::{Demand, Interest, is_suspect};
 use super::domains::{Amount, HazardKind, Summary, Traits};
-use super::hazard::has_nested_loops;
+use super::hazard::nested_loops;
 use super::method::MethodMemory;
 use super::summaries::{Interned, Summaries};
 use super::summarise::summarise;
@@ -85,6 +85,7 @@ impl<'a> Summariser<'a> {
         let of_callee = |symbol| {
             let it = &self.summaries[self.program.calls.callee(symbol).node];
             it.hazards.worst.is_some()
+                | it.hazards.requests
                 | it.sizes.is_some()
                 | it.traits
                     .result
@@ -187,7 +188,7 @@ fn outlook(memory: &MethodMemory) -> Outlook {
     Outlook {
         has_hazard: sites().next().is_some(),
         may_pin: sites().any(|it| has_large || it.size.is_large(cx.threshold()))
-            || has_large && cx.calls().any(|it| has_nested_loops(&it))
+            || has_large && nested_loops(memory.estimator()).next().is_some()
             || may_idle && memory.has(Traits::ITEM),
         has_unsized: memory.has(Traits::UNSIZED),
         holds_own_key: !own_keys::find(memory).is_empty(),
@@ -203,10 +204,7 @@ impl Interprocedural for Summariser<'_> {
         self.demand == Demand::Everything
             || match calls.stub(node) {
                 Some(stub) => {
-                    let (methods, lambdas) = stub.targets();
-                    let lambdas = lambdas.iter().map(|it| calls.callee(it.body).node);
-                    !stub.model.behaviour.is_empty()
-                        || methods.iter().copied().chain(lambdas).any(is_telling)
+                    !stub.model.behaviour.is_empty() || calls.choices(stub).any(is_telling)
                 }
                 None => {
                     is_suspect(self.program, &self.summaries, node)
@@ -216,7 +214,7 @@ impl Interprocedural for Summariser<'_> {
     }
 
     fn concerns_users(&self, node: NodeId) -> bool {
-        Interest::of(&self.summaries[node]) != Interest::None
+        self.summaries.interest(node) != Interest::None
     }
 
     fn writers(&self, field: NodeId) -> impl Iterator<Item = NodeId> {

@@ -73,6 +73,7 @@ impl ObjectTraits {
                 let held = to.reach - Traits::ITEM - Traits::WEAK_COLLECTION.when(edge.is_guess);
                 (held, held)
             }
+            Link::Has if graph[edge.from].is_plain => Default::default(),
             Link::Has => (to.reach & Traits::KEPT, Traits::empty()),
             // A part has only the traits of what was put into the whole: a field of a logger's
             // owner is no logger.

@@ -100,6 +100,13 @@ impl CallGraph {
         (self.stub(node)).is_none_or(|it| matches!(it.implementation, Implementation::Among(_)))
     }
 
+    /// The nodes that a stub chooses among: methods, and the bodies of lambdas.
+    pub fn choices<'a>(&'a self, stub: &'a Stub) -> impl Iterator<Item = NodeId> {
+        let (methods, lambdas) = stub.targets();
+        let bodies = lambdas.iter().map(|it| self.callee(it.body).node);
+        methods.iter().copied().chain(bodies)
+    }
+
     /// The members that a call of `node` runs with the call's own operands.
     pub fn methods(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         let chosen = self.stub(node).map(|stub| stub.targets().0);

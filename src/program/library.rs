@@ -85,6 +85,11 @@ bitflags! {
         const WEAKENS_KEYS = 1 << 55;
         const DESERIALISES = 1 << 56;
         const CONVERSES = 1 << 57;
+        const KEYS = 1 << 58;
+        const UNPACKS = 1 << 59;
+        const REQUESTS = 1 << 60;
+        const REPEATS = 1 << 61;
+        const APPLIES = 1 << 62;
         /// Those that can be said of a field.
         const OF_FIELDS = Self::BRIEF_UNIT.bits() | Self::CONVERSES.bits();
     }
@@ -189,7 +194,7 @@ impl Library {
             (&tables.collects, Behaviour::COLLECTS),
             (&tables.polls, Behaviour::POLLS),
             (&tables.reads_all, Behaviour::READS_ALL),
-            (&tables.pumps, Behaviour::PUMPS),
+            (&tables.pumps, Behaviour::PUMPS | Behaviour::BLOCKS),
             (&tables.input_length, Behaviour::INPUT_LENGTH),
             (&tables.measures, Behaviour::MEASURES),
             (&tables.observes, Behaviour::OBSERVES),
@@ -224,6 +229,11 @@ impl Library {
                 Behaviour::DESERIALISES | Behaviour::READS_ALL,
             ),
             (&tables.conversations, Behaviour::CONVERSES),
+            (&tables.requests, Behaviour::REQUESTS | Behaviour::BLOCKS),
+            (&tables.repeats, Behaviour::REPEATS | Behaviour::CALLS_BACK),
+            (&tables.applies, Behaviour::APPLIES),
+            (&tables.keys, Behaviour::KEYS),
+            (&tables.unpacks, Behaviour::UNPACKS),
             (&tables.idles, Behaviour::IDLES),
             (&tables.timed, Behaviour::TIMED),
             (&tables.brief_units, Behaviour::BRIEF_UNIT),

@@ -33,9 +33,8 @@ impl Dependencies {
         let gather = |first: usize| {
             let (mut starts, mut items) = (vec![0], Vec::new());
             for node in (first..calls.node_count().min(first + NODES_PER_PART)).map(NodeId::new) {
-                if let Some((methods, lambdas)) = calls.stub(node).map(|it| it.targets()) {
-                    items.extend(methods);
-                    items.extend(lambdas.iter().map(|lambda| node_of(lambda.body)));
+                if let Some(stub) = calls.stub(node) {
+                    items.extend(calls.choices(stub));
                 } else {
                     let named = (members.body(node).operations()).filter_map(Operation::dependency);
                     items.extend(named.map(node_of).filter(|&it| calls.has_code(it)));

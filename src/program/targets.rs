@@ -136,6 +136,7 @@ impl Resolver<'_> {
         let says_all =
             Behaviour::HOLDING | Behaviour::READS_ALL | Behaviour::PRESIZED | Behaviour::TAKES;
         let count = |it: &Targets| it.methods.len() + it.lambdas.len();
+        let is_left_open = targets.as_ref().is_some_and(|it| count(it) == 0) && !is_beside_inputs();
         match targets.filter(|it| (1..=MAX_TARGETS).contains(&count(it))) {
             Some(Targets { methods, lambdas })
                 if methods.len() == 1 && lambdas.is_empty() && own.behaviour.is_empty() =>
@@ -147,6 +148,11 @@ impl Resolver<'_> {
             None if symbol.is_finder => {
                 own.behaviour |= Behaviour::READS_ALL;
                 stub(Implementation::Library, own)
+            }
+            // A framework implements it, as it does a client or a repository, or else a plug-in does.
+            None if is_left_open => {
+                own.behaviour = inherited.behaviour | Behaviour::REQUESTS;
+                stub(Implementation::Unknown, own)
             }
             None => stub(Implementation::Unknown, inherited),
         }

@@ -27,13 +27,8 @@ struct Group {
     site: HazardSite,
     roots: Vec<VarId>,
     releases: Vec<(VarId, InsnId)>,
-}
-
-impl Group {
     /// Whether it can fail a build.
-    fn is_sure(&self, locals: &Locals) -> bool {
-        self.claim.is_item || doubt::is_sure(locals, self.claim.retained, &self.site)
-    }
+    is_sure: bool,
 }
 
 pub fn find(locals: &Locals, naming: &Naming) -> Vec<Pin> {
@@ -53,7 +48,7 @@ pub fn find(locals: &Locals, naming: &Naming) -> Vec<Pin> {
         let edges = locals.edges_at(site.at);
         for group in groups_at(Moment::new(locals, site, &edges, &kept), &dead) {
             // A later hazard may still make more of a note.
-            if group.is_sure(locals) {
+            if group.is_sure {
                 (group.roots.iter()).for_each(|it| released[it.index()] = Some(site.at));
             }
             add(group, &mut groups, locals);
@@ -129,6 +124,7 @@ fn groups_at(moment: Moment, dead: &[VarId]) -> Vec<Group> {
             site: *site,
             roots,
             releases,
+            is_sure: claim.is_item || doubt::is_sure(locals, claim.retained, site),
         });
     }
     groups
@@ -143,11 +139,16 @@ fn add(mut group: Group, groups: &mut Vec<Group>, locals: &Locals) {
     let Some(known) = groups.iter_mut().find(is_same) else {
         return groups.push(group);
     };
-    let rank = |group @ Group { claim, site, .. }: &Group| {
+    let rank = |Group {
+                    claim,
+                    site,
+                    is_sure,
+                    ..
+                }: &Group| {
         (
             claim.retained.size.is_large(locals.threshold()),
             claim.is_item,
-            group.is_sure(locals),
+            *is_sure,
             Reverse(site.hazard.doubt),
         )
     };
@@ -158,7 +159,7 @@ fn add(mut group: Group, groups: &mut Vec<Group>, locals: &Locals) {
 }
 
 fn pin(group: Group, locals: &Locals, naming: &Naming) -> Pin {
-    let is_sure = group.is_sure(locals);
+    let is_sure = group.is_sure;
     let (claim, site, roots, releases) = (group.claim, group.site, group.roots, group.releases);
     let (graph, retained) = (&locals.memory.graph, claim.retained);
     let mut roots: Vec<_> = (roots.iter().map(|&it| naming.dead_root(it, site.at))).collect();

@@ -161,8 +161,9 @@ impl<'a> Subject<'a> {
             HazardKind::Collection => format!("{actor} collects garbage"),
             HazardKind::Allocation => format!("{actor} allocates"),
             HazardKind::BlockingInput => format!("{actor} blocks on I/O"),
+            HazardKind::Requests => format!("{actor} makes one request after another"),
             HazardKind::Dump => format!("{actor} runs"),
-            HazardKind::NestedLoops => format!("{actor} runs its nested loops"),
+            HazardKind::NestedLoops => format!("nested loops run at {actor}"),
             HazardKind::LongLoop if is_call => format!("a long loop runs at {actor}"),
             HazardKind::LongLoop => "a long loop runs".to_owned(),
         }

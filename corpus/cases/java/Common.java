@@ -37,6 +37,25 @@ class Common {
         public String readLine() { return left-- > 0 ? new String(new byte[100 << 10], 0) : null; }
     }
 
+    static BufferedReader reader() { return new Lines(); }
+
+    static class Row {
+        static int count;
+        final String name = "row " + count++, text;
+
+        Row(String text) { this.text = text; }
+        static Row parse(String line) { return new Row(line); }
+        String name() { return name; }
+        int size() { return text.length(); }
+
+        static java.util.List<Row> readAll() throws IOException {
+            java.util.List<Row> rows = new java.util.ArrayList<>();
+            BufferedReader lines = reader();
+            for (String line; (line = lines.readLine()) != null; ) rows.add(parse(line));
+            return rows;
+        }
+    }
+
     static class Holder {
         byte[] data;
         String name = "holder";

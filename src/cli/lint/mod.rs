@@ -2,7 +2,7 @@
 
 mod output;
 
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
 
@@ -13,6 +13,7 @@ use crate::config::{Config, FailOn};
 use crate::intake::{Intake, Problem};
 use crate::lint::{Lint, Linter, TREATMENT_OF_NEWER_CLASSES, lint};
 use crate::memory::Sensitivity;
+use crate::replace::place_of;
 use crate::report;
 use crate::text::count;
 use output::{Format, Output, ReportFile};
@@ -104,7 +105,7 @@ impl Job {
         if self.reports.is_empty() {
             return Ok(());
         }
-        let place = |path: &Path| path.canonicalize().or_else(|_| path::absolute(path)).ok();
+        let place = |path: &Path| place_of(path).ok();
         let configured = config.and_then(|config| config.baseline.as_ref());
         let baselines = self
             .baseline

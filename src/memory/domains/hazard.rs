@@ -6,6 +6,8 @@ pub enum HazardKind {
     Wait,
     Collection,
     Allocation,
+    /// A loop asks a database, a server or a plug-in for something on each trip.
+    Requests,
     BlockingInput,
     LongLoop,
     /// A callee has one loop of unknown length inside another. No summary passes this on.
@@ -14,6 +16,13 @@ pub enum HazardKind {
     Nap,
     /// Whatever a frame was doing when the heap was dumped.
     Dump,
+}
+
+impl HazardKind {
+    /// Nearly everything reads a file or runs a loop somewhere below, so these count only nearby.
+    pub fn fades(self) -> bool {
+        matches!(self, Self::Requests | Self::BlockingInput | Self::LongLoop)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

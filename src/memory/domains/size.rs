@@ -169,7 +169,11 @@ impl Size {
         };
         bound.piece = self.piece;
         if bound.is_scaled() {
-            bound.open_ended = open_ended || bound.open_ended && !is_product;
+            // A product that has lost a side to a constant is no longer that of something large.
+            bound.open_ended = match is_product {
+                true => open_ended && bound.open_ended,
+                false => open_ended || bound.open_ended,
+            };
             bound.branching = branching;
         }
         self.plus(bound, threshold)

@@ -27,16 +27,43 @@ pub struct LinkEffects {
     pub returns: Operands,
     pub part_of: Operands,
     pub is_part_guessed: bool,
+    pub part_kind: PartKind,
     /// What is written to the result goes to the first operand that it holds.
     pub is_view: bool,
     /// The operands that it takes something out of.
     pub empties: Operands,
     /// What it stores adds to what was stored before, instead of replacing it.
     pub accumulates: bool,
+    /// The operands that each call adds something new to.
+    pub grows: Operands,
     /// What it stores goes into something that the operand holds.
     pub stores_deep: bool,
+    /// The operands that it runs as functions. What it hands to one shows as escaping into it.
+    pub calls_back: Operands,
+    pub repetition: Repetition,
     /// The result is the rest of a lazy list, which the first operand then remembers.
     pub unfolds: bool,
+}
+
+/// How often a method runs the function that it is given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Repetition {
+    #[default]
+    Once,
+    InALoop,
+    /// For each line or row of an input.
+    OverAnInput,
+}
+
+/// What a result that is a part of an operand may be, from the least to the most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum PartKind {
+    /// A string, a number or the like, whatever its declared type.
+    #[default]
+    Plain,
+    /// One element of a container.
+    Element,
+    Any,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
@@ -59,6 +86,8 @@ pub struct HazardEffects {
     pub needs: Operands,
     /// How deep its loops with many or unknown trips lie in each other, up to two.
     pub loop_depth: u8,
+    /// It is sure to ask a database, a server or a plug-in for something.
+    pub requests: bool,
     /// A loop that tests its result reads a whole input, or runs until something happens.
     pub reads: bool,
     pub polls: bool,
@@ -84,6 +113,7 @@ impl Summary {
     pub fn unknown() -> Self {
         let mut unknown = Self::default();
         (unknown.escapes).add(Operands::ALL, Escape::may(Holders::GLOBAL));
+        unknown.links.part_kind = PartKind::Any;
         unknown.hazards.needs = Operands::ALL;
         unknown.traits.result = Traits::FOREIGN | Traits::SHARED;
         unknown.traits.is_unseen = true;
@@ -113,10 +143,14 @@ impl Summary {
         ours.returns |= theirs.returns;
         ours.part_of |= theirs.part_of;
         ours.is_part_guessed |= theirs.is_part_guessed;
+        ours.part_kind = ours.part_kind.max(theirs.part_kind);
         ours.is_view |= theirs.is_view;
         ours.empties |= theirs.empties;
         ours.accumulates |= theirs.accumulates;
+        ours.grows |= theirs.grows;
         ours.stores_deep |= theirs.stores_deep;
+        ours.calls_back |= theirs.calls_back;
+        ours.repetition = ours.repetition.max(theirs.repetition);
         ours.unfolds |= theirs.unfolds;
         let (ours, theirs) = (&mut self.traits, other.traits);
         ours.result |= theirs.result;
@@ -129,6 +163,7 @@ impl Summary {
         ours.worst = Hazard::join(ours.worst.into_iter().chain(theirs.worst));
         ours.needs |= theirs.needs;
         ours.loop_depth = ours.loop_depth.max(theirs.loop_depth);
+        ours.requests |= theirs.requests;
         ours.reads |= theirs.reads;
         ours.polls |= theirs.polls;
         if self.sizes.is_some() || other.sizes.is_some() {

@@ -1,10 +1,13 @@
 //! Applies a callee's summary to one call.
 
-use super::operands::{affect, destination, is_narrow_view, make, suspect, take_part};
+use smallvec::SmallVec;
+
+use super::operands::{affect, destination, is_narrow_view, make, suspect};
+use super::parts::{copies_little_of, link_of, take_part};
 use super::{Edge, Link, Place, PointsTo, Route, SizeSource};
 use crate::ir::ValueId;
 use crate::memory::context::Call;
-use crate::memory::domains::{Holders, Traits};
+use crate::memory::domains::{Holders, PartKind, Traits};
 use crate::memory::pipeline::Pipeline;
 use crate::program::{Behaviour, TypeFlags};
 
@@ -24,6 +27,17 @@ pub fn apply<'a>(graph: &mut PointsTo<'a>, call: Call<'a>) {
     if let Some(&batch) = operands.get(1).filter(|_| hands_out) {
         let item = graph.put_new(batch, at, Route::Forwarded, Place::Unknown);
         graph[item].traits = Traits::ITEM;
+    }
+    if call.sizes().filling.is_nothing() && graph.cx.program.calls.has_code(call.callee.node) {
+        let grown = summary
+            .links
+            .grows
+            .indexes()
+            .filter_map(|it| operands.get(it));
+        for &container in grown {
+            let added = graph.put_new(container, at, destination(call).0, Place::Cell);
+            graph.note_size(added, id, SizeSource::Growth);
+        }
     }
     if let Some(sizes) = &summary.sizes {
         if !sizes.allocation.is_nothing() {
@@ -56,6 +70,7 @@ fn make_result<'a>(graph: &mut PointsTo<'a>, call: Call<'a>) {
     let (callee, summary) = (call.callee, call.summary);
     let (links, traits) = (summary.links, summary.traits.result);
     make(graph, id, at, callee.result, callee.result_flags);
+    graph[id].is_plain |= !links.part_of.is_empty() && links.part_kind == PartKind::Plain;
     graph[id].traits |= traits - Traits::SHARED;
     graph[id].contents |= traits & (Traits::KEPT | Traits::WEAK_COLLECTION);
     if traits.contains(Traits::SHARED) {
@@ -87,29 +102,25 @@ fn make_result<'a>(graph: &mut PointsTo<'a>, call: Call<'a>) {
     }
     let mut may_be_view = links.is_view;
     for (index, &operand) in operands.iter().enumerate() {
-        if !summary.derives_from(index) || !graph.is_reference(operand) || operand == id {
+        if !summary.derives_from(index)
+            || !graph.is_reference(operand)
+            || operand == id
+            || copies_little_of(graph, call, operand)
+        {
             continue;
         }
         let edge = |link| Edge::new(id, link, operand);
-        let is_detached = || {
-            summary.does(Behaviour::GATHERS)
-                && !Pipeline::of(&graph.cx, operand).result_holds_source(&graph.cx, call)
-        };
+
         if links.returns.has(index) {
             graph.connect(edge(Link::Is));
             let inherited = graph[operand].traits & Traits::FOREIGN;
             graph[id].traits |= inherited;
         } else if links.part_of.has(index) {
-            let link = if summary.does(Behaviour::GETS) {
-                Link::ElementOf
-            } else {
-                Link::PartOf
-            };
             let may_be_taken =
                 summary.does(Behaviour::PEEKS) && graph[operand].traits.contains(Traits::FOREIGN);
             take_part(
                 graph,
-                edge(link).guessed_if(links.is_part_guessed || may_be_taken),
+                edge(link_of(call)).guessed_if(links.is_part_guessed || may_be_taken),
             );
         } else if summary.escapes.of(index).known.meet(Holders::RESULT) {
             graph.connect(match std::mem::take(&mut may_be_view) {
@@ -118,8 +129,17 @@ fn make_result<'a>(graph: &mut PointsTo<'a>, call: Call<'a>) {
             });
         } else if traits.contains(Traits::ITEM) {
             take_part(graph, edge(Link::TakenFrom).guessed_if(true));
-        } else if !graph[id].is_plain && !is_detached() {
-            graph.connect(edge(Link::Holds).guessed_if(true));
+        } else if !graph[id].is_plain {
+            let kept = match summary
+                .behaviour
+                .intersects(Behaviour::GATHERS | Behaviour::LIMITS)
+            {
+                true => Pipeline::kept_by(&graph.cx, operand, call),
+                false => SmallVec::from([operand]),
+            };
+            for kept in kept {
+                graph.connect(Edge::new(id, Link::Holds, kept).guessed_if(true));
+            }
         }
     }
     suspect(graph, id, callee.result_flags);
@@ -151,15 +171,20 @@ fn size_result(graph: &mut PointsTo, call: Call) {
     };
     let is_whole =
         callee.result_flags.contains(TypeFlags::PLAIN) || summary.does(Behaviour::PRESIZED);
-    let sized = if is_whole {
-        id.into()
-    } else {
-        graph.hold_new(id, Some(at))
+    let size = call.sizes().result;
+    let has_many = size.piece.is_some() || size.grows && size.carrier == callee.result;
+    let sized = match is_whole {
+        true => id.into(),
+        false if has_many || source == SizeSource::Gathered => {
+            graph.hold_new(id, Some(at), Place::Rows)
+        }
+        false => graph.hold_new(id, Some(at), Place::Unknown),
     };
     graph.note_size(sized, id, source);
 }
 
-/// Builders are everywhere, so what they are given counts only in a loop or beside something sized.
+/// Builders are everywhere, so what they are given counts only in a loop, beside something sized, or
+/// in a method that fills its caller's.
 pub fn append(graph: &mut PointsTo) {
     let cx = graph.cx;
     let appends = |it: &Call| {
@@ -167,7 +192,9 @@ pub fn append(graph: &mut PointsTo) {
         (copies || it.summary.does(Behaviour::APPENDS)) && !it.operands.is_empty()
     };
     let in_loop = || (cx.calls().filter(appends)).any(|it| cx.body.control.is_in_loop(it.at));
-    if !graph.has_sizes && (cx.body.control.loops.is_empty() || !in_loop()) {
+    let is_builder = |it: ValueId| cx.flags(graph[it].type_key).contains(TypeFlags::IN_MEMORY);
+    let is_given_one = || cx.body.parameters().any(|it| is_builder(it.1));
+    if !graph.has_sizes && (cx.body.control.loops.is_empty() || !in_loop()) && !is_given_one() {
         return;
     }
     for call in cx.calls().filter(appends) {

@@ -7,7 +7,7 @@ use super::object::Object;
 use super::{Certainty, Coverage, Edge, Effect, Link, ObjectId, Place, Route, SizeSource};
 use crate::classfile::InsnId;
 use crate::flow::Bits;
-use crate::ir::{Operation, TypeKey, ValueId};
+use crate::ir::{Loop, Operands, Operation, TypeKey, ValueId};
 use crate::memory::context::Context;
 use crate::memory::domains::Traits;
 
@@ -26,12 +26,24 @@ pub struct PointsTo<'a> {
     pub sized: Vec<(ObjectId, ValueId, SizeSource)>,
     /// Whether any size is worth working out. In most methods none is.
     pub has_sizes: bool,
-    /// Each call that runs a lambda which was made here, with that lambda.
-    pub lambdas_run: Vec<(ValueId, ValueId)>,
+    pub lambdas_run: Vec<LambdaRun>,
+    /// The parameters that are run as functions, each with a call that does so.
+    pub callbacks: Vec<(usize, ValueId)>,
     pub returned: SmallVec<ValueId, 4>,
     /// Whether it adds to a parameter, and whether it stores into something that one holds.
     pub accumulates: bool,
     pub stores_deep: bool,
+    /// The parameters that it adds something new to, on every path.
+    pub grows: Operands,
+}
+
+/// A call that runs a lambda which was made here.
+#[derive(Clone, Copy)]
+pub struct LambdaRun {
+    pub call: ValueId,
+    pub lambda: ValueId,
+    /// Whether it does so for each element of something.
+    pub is_repeated: bool,
 }
 
 /// An object that another is an alias, a part or a view of.
@@ -94,9 +106,11 @@ impl<'a> PointsTo<'a> {
             sized: Vec::new(),
             has_sizes: false,
             lambdas_run: Vec::new(),
+            callbacks: Vec::new(),
             returned: SmallVec::new(),
             accumulates: false,
             stores_deep: false,
+            grows: Operands::NONE,
         }
     }
 
@@ -149,10 +163,16 @@ impl<'a> PointsTo<'a> {
     }
 
     /// Something that `holder` has from the start, and that can be taken out again.
-    pub(super) fn hold_new(&mut self, holder: ValueId, at: Option<InsnId>) -> ObjectId {
+    pub(super) fn hold_new(
+        &mut self,
+        holder: ValueId,
+        at: Option<InsnId>,
+        place: Place,
+    ) -> ObjectId {
         let held = self.add(at);
         self.connect(Edge {
             at,
+            place,
             ..Edge::new(holder, Link::Holds, held)
         });
         held
@@ -164,7 +184,10 @@ impl<'a> PointsTo<'a> {
         by: ValueId,
         source: SizeSource,
     ) {
-        self.has_sizes |= !matches!(source, SizeSource::Copy | SizeSource::Appended);
+        self.has_sizes |= !matches!(
+            source,
+            SizeSource::Copy | SizeSource::Appended | SizeSource::Growth
+        );
         self.sized.push((object.into(), by, source));
     }
 
@@ -174,6 +197,10 @@ impl<'a> PointsTo<'a> {
 
     pub fn is_reference(&self, value: ValueId) -> bool {
         self[value].type_key.is_reference()
+    }
+
+    pub fn is_made_in(&self, object: ObjectId, around: &Loop) -> bool {
+        self[object].at.is_some_and(|at| around.contains(at))
     }
 
     /// The value of the body that an object is, if it is one.
@@ -310,6 +337,7 @@ impl<'a> PointsTo<'a> {
                 Coverage::Capacity => edge.place == Place::Capacity,
                 _ if edge.place == Place::Capacity => false,
                 Coverage::Field | Coverage::Renewed => removal.place == edge.place,
+                Coverage::One if edge.place == Place::Rows => in_loop(removal.at),
                 Coverage::One => {
                     !edge.place.accumulates()
                         || !edge.at.is_some_and(in_loop)

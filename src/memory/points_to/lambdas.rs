@@ -1,12 +1,14 @@
 //! What follows from making a lambda, and from handing it to a callee.
 
+use super::callbacks::{callbacks, feed_unseen, sources};
 use super::calls::filling_route;
 use super::operands::{affect, escape, gain, make};
-use super::{Coverage, Depth, Edge, Effect, Link, Place, PointsTo, Route, SizeSource};
-use crate::ir::{Operands, TypeKey, ValueId};
+use super::{Coverage, Depth, Edge, Effect, LambdaRun, Link, Place, PointsTo, Route, SizeSource};
+use crate::ir::{Operands, Operation, TypeKey, ValueId};
 use crate::memory::context::Call;
-use crate::memory::domains::{Holders, Traits};
+use crate::memory::domains::{Holders, Repetition, Traits};
 use crate::memory::models::traits_made_by;
+use crate::memory::pipeline::terminal;
 use crate::program::{Behaviour, TypeFlags};
 
 /// A lambda's body may run at any time after the lambda is made.
@@ -22,33 +24,106 @@ pub fn capture(graph: &mut PointsTo, lambda: Call) {
         }
     }
     affect(graph, lambda, true);
+    for function in lambda.summary.links.calls_back.indexes() {
+        feed_unseen(graph, lambda, function);
+    }
 }
 
 /// A callee may run a lambda on what its other operands hold. One that does not keep the lambda is
 /// taken to do so during the call.
 #[inline]
 pub fn pass(graph: &mut PointsTo, call: Call) {
+    let callbacks = callbacks(graph, call);
     for (index, &operand) in call.operands.iter().enumerate() {
-        let is_callback =
-            call.summary.does(Behaviour::CALLS_BACK) && index + 1 == call.operands.len();
-        // Unknown code may keep whatever it is run on.
-        let mut may_keep_all = is_callback;
-        if let Some(lambda) = graph.cx.lambda(operand) {
-            pass_arguments(graph, call, lambda);
-            pass_results(graph, call, lambda);
-            let is_run = call.summary.escapes.of(index).may == Holders::NONE;
-            if is_run {
-                graph.lambdas_run.push((call.id, lambda.id));
-                let returns = call.summary.links.part_of.has(index);
-                size_effects(graph, call, lambda, returns, is_callback);
-            }
-            let kept = lambda.summary.escapes.to(Holders::OUTSIDE) | lambda.summary.traits.observes;
-            may_keep_all = (is_run || is_callback) && has_argument(lambda, kept);
-        }
-        for &operand in call.operands.iter().take_while(|_| may_keep_all) {
-            escape(graph, operand, call.at, true);
+        match graph.cx.lambda(operand) {
+            Some(lambda) => pass_lambda(graph, call, (index, lambda), callbacks.has(index)),
+            None if callbacks.has(index) => feed_unseen(graph, call, index),
+            None => {}
         }
     }
+}
+
+fn pass_lambda(
+    graph: &mut PointsTo,
+    call: Call,
+    (index, lambda): (usize, Call),
+    is_callback: bool,
+) {
+    pass_arguments(graph, call, index, lambda);
+    pass_results(graph, call, lambda);
+    let is_run = call.summary.escapes.of(index).may == Holders::NONE;
+    if is_run {
+        size_result(graph, call, lambda, index);
+    }
+    if is_callback {
+        size_filling(graph, call, lambda);
+    }
+    if !is_run && !is_callback {
+        return;
+    }
+    note_run(graph, call, lambda, is_run);
+    // What goes into something that it has captured is followed there, unless that is a function.
+    let body = lambda.summary;
+    let captured = (0..lambda.operands.len()).filter(|&it| !body.links.calls_back.has(it));
+    let elsewhere = captured
+        .map(Holders::operand)
+        .fold(Holders::OUTSIDE, Holders::without);
+    let kept = body.escapes.to(elsewhere) | body.traits.observes;
+    if has_argument(lambda, bulky(graph, call, lambda, kept)) {
+        for source in sources(graph, call, index) {
+            escape(graph, source, call.at, true);
+        }
+    }
+}
+
+/// A stream's lambdas run in the call that ends it.
+fn note_run(graph: &mut PointsTo, call: Call, lambda: Call, is_at_once: bool) {
+    let hazards = lambda.summary.hazards;
+    if hazards.worst.is_none() && hazards.loop_depth == 0 && !hazards.requests {
+        return;
+    }
+    let running = if is_at_once {
+        Some(call)
+    } else {
+        terminal(&graph.cx, call)
+    };
+    graph.lambdas_run.extend(running.map(|running| LambdaRun {
+        call: running.id,
+        lambda: lambda.id,
+        is_repeated: call.summary.links.repetition != Repetition::Once,
+    }));
+}
+
+/// Those of the operands of a lambda's body that may be much of the map that it is run on.
+fn bulky(graph: &PointsTo, call: Call, lambda: Call, operands: Operands) -> Operands {
+    let (program, body) = (graph.cx.program, lambda.callee.node);
+    if !call.summary.does(Behaviour::KEYS) || program.calls.stub(body).is_some() {
+        return operands;
+    }
+    let is_slight = |&(index, parameter): &(usize, Operation)| match parameter {
+        Operation::Parameter(class) if !class.is_primitive_array() => {
+            let is_key = index == lambda.operands.len();
+            let slight = if is_key {
+                TypeFlags::PLAIN
+            } else {
+                TypeFlags::TRIVIAL
+            };
+            graph.cx.flags(class).contains(slight)
+        }
+        _ => false,
+    };
+    let parameters = program
+        .members
+        .body(body)
+        .operations()
+        .take(Operands::DISTINCT);
+    operands.without(
+        parameters
+            .enumerate()
+            .filter(is_slight)
+            .map(|it| it.0)
+            .collect(),
+    )
 }
 
 fn may_store(graph: &mut PointsTo, call: Call, object: ValueId, holder: ValueId) {
@@ -57,7 +132,7 @@ fn may_store(graph: &mut PointsTo, call: Call, object: ValueId, holder: ValueId)
 }
 
 /// The lambda may observe what it is run on, empty it, or put it into something that it has captured.
-fn pass_arguments(graph: &mut PointsTo, call: Call, lambda: Call) {
+fn pass_arguments(graph: &mut PointsTo, call: Call, position: usize, lambda: Call) {
     let body = lambda.summary;
     for &other in call.operands.iter().filter(|&&it| it != lambda.id) {
         if has_argument(lambda, body.traits.observes) {
@@ -69,8 +144,10 @@ fn pass_arguments(graph: &mut PointsTo, call: Call, lambda: Call) {
             graph.change(other, call.at, Route::Forwarded, effect);
         }
         for (index, &captured) in lambda.operands.iter().enumerate() {
+            let stored = body.escapes.to(Holders::operand(index));
             if graph.is_reference(captured)
-                && has_argument(lambda, body.escapes.to(Holders::operand(index)))
+                && has_argument(lambda, bulky(graph, call, lambda, stored))
+                && sources(graph, call, position).any(|it| it == other)
             {
                 may_store(graph, call, other, captured);
             }
@@ -84,7 +161,8 @@ fn pass_results(graph: &mut PointsTo, call: Call, lambda: Call) {
         let made = lambda.summary.traits.result | Traits::of_type(lambda.callee.result_flags);
         graph[call.id].traits |= made & Traits::WEAK_KEYS;
     }
-    let returns_captured = (0..lambda.operands.len()).any(|it| lambda.summary.derives_from(it));
+    let returns_captured = lambda.callee.result.is_reference()
+        && (0..lambda.operands.len()).any(|it| lambda.summary.derives_from(it));
     for holder in [call.id, call.operands[0]] {
         if holder != lambda.id && graph.is_reference(holder) {
             let traits = traits_made_by(lambda.callee, lambda.summary);
@@ -96,19 +174,30 @@ fn pass_results(graph: &mut PointsTo, call: Call, lambda: Call) {
     }
 }
 
-/// `timed(() -> load())` gives back the lambda's result, and `stream.forEach(it -> list.add(…))` is
-/// a loop that fills the list.
-fn size_effects(graph: &mut PointsTo, call: Call, lambda: Call, returns: bool, is_callback: bool) {
-    let sizes = lambda.sizes();
-    if returns && !sizes.result.is_nothing() && call.callee.result.is_object() {
-        let made = graph.hold_new(call.id, Some(call.at));
+/// `timed(() -> load())` gives back the result of the lambda, which is operand `index`.
+fn size_result(graph: &mut PointsTo, call: Call, lambda: Call, index: usize) {
+    let returns = call.summary.links.part_of.has(index) && call.callee.result.is_object();
+    if returns && !lambda.sizes().result.is_nothing() {
+        let made = graph.hold_new(call.id, Some(call.at), Place::Unknown);
         graph.note_size(made, call.id, SizeSource::Returned(lambda.id));
     }
-    let fills = is_callback && !sizes.filling.is_nothing() && lambda.summary.links.accumulates;
-    let filled = lambda.operands.get(usize::from(sizes.filled));
-    if let Some(&filled) = filled.filter(|_| fills) {
+}
+
+/// `stream.forEach(it -> list.add(…))` is a loop that fills the list.
+fn size_filling(graph: &mut PointsTo, call: Call, lambda: Call) {
+    let (sizes, links) = (lambda.sizes(), lambda.summary.links);
+    let is_stored_into = |&it: &usize| {
+        let mut arguments = lambda.operands.len()..=Operands::DISTINCT;
+        arguments.any(|argument| lambda.summary.escapes.of(argument).known.operands().has(it))
+    };
+    let filled = match sizes.filling.is_nothing() {
+        true => (0..lambda.operands.len()).find(|it| links.grows.has(*it) || is_stored_into(it)),
+        false => Some(sizes.filled.into()),
+    };
+    let filled = filled.and_then(|it| lambda.operands.get(it));
+    if let Some(&filled) = filled.filter(|_| links.accumulates) {
         let added = graph.put_new(filled, call.at, filling_route(lambda), Place::Element);
-        graph.note_size(added, call.id, SizeSource::Added);
+        graph.note_size(added, call.id, SizeSource::Added(lambda.id));
     }
 }
 

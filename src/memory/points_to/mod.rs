@@ -12,16 +12,18 @@
 //! **Fuel.** It needs none, as it looks at each value once. A store that could go to too many
 //! objects counts as an escape.
 
+mod callbacks;
 mod calls;
 mod change;
 mod graph;
 mod lambdas;
 mod object;
 mod operands;
+mod parts;
 mod stores;
 mod values;
 
 pub use change::{Coverage, Depth, Effect, Route};
-pub use graph::{PointsTo, Snapshot};
+pub use graph::{LambdaRun, PointsTo, Snapshot};
 pub use object::{Certainty, Edge, Link, ObjectId, Place, SizeSource};
 pub use values::analyse;

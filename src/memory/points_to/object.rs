@@ -55,8 +55,10 @@ pub enum SizeSource {
     Appended,
     /// The elements of a stream.
     Gathered,
-    /// What a lambda adds for each element of a stream.
-    Added,
+    /// The least that a callee adds to a container.
+    Growth,
+    /// What this lambda adds for each element of a stream.
+    Added(ValueId),
     /// What this lambda returns, through the callee that runs it.
     Returned(ValueId),
 }
@@ -107,6 +109,8 @@ pub enum Place {
     Element,
     /// As `Element`, where the reference to it takes no new room.
     Cell,
+    /// Many elements at once, so that to take out one changes little.
+    Rows,
     /// Room for elements, which only trimming gives back.
     Capacity,
     /// Somewhere that emptying the object does not reach.

@@ -1,8 +1,10 @@
 //! What any kind of value can do to its result and its operands.
 
+use super::callbacks::applies_a_parameter;
+use super::parts::copies_little_of;
 use super::{Coverage, Depth, Edge, Effect, Link, Place, PointsTo, Route};
 use crate::classfile::InsnId;
-use crate::ir::{Operation, TypeKey, ValueId};
+use crate::ir::{TypeKey, ValueId};
 use crate::memory::context::Call;
 use crate::memory::domains::{Holders, Traits};
 use crate::program::{Behaviour, TypeFlags};
@@ -20,25 +22,6 @@ pub fn make(graph: &mut PointsTo, value: ValueId, at: InsnId, type_key: TypeKey,
 pub fn suspect(graph: &mut PointsTo, value: ValueId, flags: TypeFlags) {
     let object = &mut graph[value];
     object.traits |= Traits::of_foreign(flags).when(object.traits.contains(Traits::FOREIGN));
-}
-
-/// `edge` leads from a part to its whole.
-#[inline]
-pub fn take_part(graph: &mut PointsTo, edge: Edge) {
-    let is_summary = graph.cx.is_summary();
-    let is_foreign = match graph.operation(edge.to) {
-        Some(Operation::Phi) => true,
-        Some(Operation::Parameter(_)) if is_summary => true,
-        _ => graph[edge.to].traits.contains(Traits::FOREIGN),
-    };
-    let part = &mut graph[edge.from];
-    part.traits |= Traits::FOREIGN.when(is_foreign);
-    let may_be_gathered = edge.link == Link::ElementOf && is_summary;
-    let retains = may_be_gathered || !part.is_plain || part.type_key.is_primitive_array();
-    graph.connect(Edge { retains, ..edge });
-    if edge.link != Link::TakenFrom {
-        graph.connect(Edge::new(edge.to, Link::Has, edge.from).guessed_if(edge.is_guess));
-    }
 }
 
 pub fn escape(graph: &mut PointsTo, value: ValueId, at: InsnId, is_guess: bool) {
@@ -89,7 +72,7 @@ pub fn affect(graph: &mut PointsTo, call: Call, is_guess: bool) {
             continue;
         }
         let escapes = summary.escapes.of(index);
-        if escapes.may.meet(Holders::GLOBAL) {
+        if escapes.may.meet(Holders::GLOBAL) && !applies_a_parameter(graph, call) {
             let is_guess = is_guess || !escapes.known.meet(Holders::GLOBAL);
             escape(graph, operand, at, is_guess);
         }
@@ -112,7 +95,7 @@ pub fn affect(graph: &mut PointsTo, call: Call, is_guess: bool) {
         if !gained.is_empty() && !graph.origins(operand.into()).any(is_item) {
             gain(graph, operand, at, gained);
         }
-        if escapes.may.operands().is_empty() {
+        if escapes.may.operands().is_empty() || copies_little_of(graph, call, operand) {
             continue;
         }
         let holders = call.operands.iter().enumerate();

@@ -1,6 +1,7 @@
 //! The transfer function: what each value adds to the graph.
 
-use super::operands::{escape, make, suspect, take_part};
+use super::operands::{escape, make, suspect};
+use super::parts::take_part;
 use super::{Coverage, Edge, Effect, Link, ObjectId, Place, PointsTo, Route, SizeSource};
 use super::{calls, lambdas, stores};
 use crate::ir::{Operation, SymbolId, TypeKey, Value, ValueId};
@@ -93,7 +94,7 @@ fn receive(graph: &mut PointsTo, parameter: ValueId, type_key: TypeKey) {
         let sized = if is_plain {
             parameter.into()
         } else {
-            graph.hold_new(parameter, None)
+            graph.hold_new(parameter, None, Place::Unknown)
         };
         graph.note_size(sized, parameter, SizeSource::Argument);
     } else if !graph.cx.is_summary() {

@@ -3,7 +3,8 @@
 use super::Estimator;
 use crate::ir::{Arithmetic, Loop, Number, Operation, ValueId};
 use crate::memory::context::Call;
-use crate::memory::domains::{Amount, Argument, Size, Summary, Traits};
+use crate::memory::domains::{Amount, Argument, Repetition, Size, Summary, Traits};
+use crate::memory::pipeline::Pipeline;
 use crate::program::Behaviour;
 
 /// Code says "no limit" with a number at the end of the range.
@@ -83,10 +84,11 @@ impl Estimator<'_> {
             _ if is_reference => match self.length(id) {
                 // An iterator is as long as its source, which may be an input.
                 Amount::Unknown
-                    if cx
-                        .call(id)
-                        .is_some_and(|it| it.summary.does(Behaviour::VIEWS))
-                        && operand(0) == Amount::Input =>
+                    if cx.call(id).is_some_and(|it| {
+                        it.summary
+                            .behaviour
+                            .intersects(Behaviour::VIEWS | Behaviour::PASSES)
+                    }) && operand(0) == Amount::Input =>
                 {
                     Amount::Input
                 }
@@ -155,6 +157,17 @@ impl Estimator<'_> {
             known.set(Some(trips));
             trips
         })
+    }
+
+    /// How often a call runs the function that it is given.
+    pub fn runs(&self, call: Call) -> Amount {
+        match (call.summary.links.repetition, call.operands) {
+            (Repetition::OverAnInput, _) if !self.reads_little(call) => Amount::Input,
+            (_, &[stream, ..]) if call.summary.does(Behaviour::REPEATS) => {
+                Pipeline::of(self.cx(), stream).length(|it| self.amount(it))
+            }
+            _ => Amount::Unknown,
+        }
     }
 
     pub fn runs_once(&self, around: &Loop) -> bool {

@@ -41,7 +41,11 @@ pub fn measure(snapshot: Snapshot, traits: &ObjectTraits, escapes: &ObjectEscape
                     ..size
                 };
             }
-            if is_hazard(so_far, by, source, size) {
+            // What is copied to a file takes no memory.
+            let is_lost = || !snapshot.edges.iter().any(|it| it.to == object);
+            if is_hazard(so_far, by, source, size)
+                && !(source == SizeSource::Filling && size.grows && is_lost())
+            {
                 let (at, value, is_gradual) = (value.at, by, false);
                 sizes.allocations.push(Allocation {
                     at,
@@ -84,7 +88,7 @@ fn is_hazard(estimator: Estimator, by: ValueId, source: SizeSource, size: Size) 
     let cx = estimator.cx();
     let effects = || cx.call(by).map(|it| it.sizes()).unwrap_or_default();
     match source {
-        SizeSource::Argument | SizeSource::Appended => false,
+        SizeSource::Argument | SizeSource::Appended | SizeSource::Growth => false,
         _ if !size.grows || size.is_proved(cx.threshold()) => true,
         // Each step of a sum of matrices is no hazard, and nor is a table that is not square.
         SizeSource::Result | SizeSource::Filling
@@ -97,9 +101,10 @@ fn is_hazard(estimator: Estimator, by: ValueId, source: SizeSource, size: Size) 
             .body
             .get(by)
             .is_some_and(|it| it.operands.iter().all(|&side| side == it.operand(0))),
-        SizeSource::Array | SizeSource::Gathered | SizeSource::Added | SizeSource::Returned(_) => {
-            true
-        }
+        SizeSource::Array
+        | SizeSource::Gathered
+        | SizeSource::Added(_)
+        | SizeSource::Returned(_) => true,
         SizeSource::Result => effects().result.may_be_large(cx.threshold()),
         SizeSource::Filling => effects().filling.may_be_large(cx.threshold()),
         SizeSource::Temporary | SizeSource::Copy => false,
@@ -162,18 +167,28 @@ fn own_size(estimator: Estimator, value: Value, source: SizeSource) -> Option<Si
         SizeSource::Copy if call.summary.does(Behaviour::READS_ALL) && call.operands.len() == 1 => {
             drained(estimator, call)
         }
-        SizeSource::Copy => copy(estimator, call.operands, call.callee.result),
+        SizeSource::Copy => match *call.operands {
+            // A range is as large as an input only if its end says so.
+            [_, from, to] if is_range(estimator, from, to) => {
+                let is_input = estimator.amount(to) == Amount::Input
+                    && matches!(estimator.amount(from), Amount::Constant(_));
+                Size::of(is_input.then_some(Amount::Input)?, call.callee.result)
+            }
+            _ => copy(estimator, call.operands, call.callee.result),
+        },
         SizeSource::Appended => appended(estimator, call.operands),
         SizeSource::Gathered => gathered(estimator, call)?,
-        SizeSource::Added => {
-            let &[stream, lambda] = call.operands else {
-                return None;
-            };
+        SizeSource::Growth => Size::of(Amount::Constant(1.0), TypeKey::REFERENCE),
+        SizeSource::Added(lambda) => {
             let lambda = cx.lambda(lambda)?;
-            let count = Pipeline::of(cx, stream).length(|it| estimator.amount(it));
-            // The lambda may add on only some of its calls.
+
             let each = estimator.bind(lambda.sizes().filling, lambda);
-            each.repeated(count, false, cx.threshold())
+            let each = each.join(
+                Size::of(Amount::Constant(1.0), TypeKey::REFERENCE),
+                cx.threshold(),
+            );
+            // The lambda may add on only some of its calls.
+            each.repeated(estimator.runs(call), false, cx.threshold())
         }
         SizeSource::Returned(lambda) => {
             let lambda = cx.lambda(lambda)?;
@@ -213,11 +228,10 @@ fn array(estimator: Estimator, array: Value, innermost: TypeKey) -> Size {
 /// Rows of a known size need no formula.
 fn rows_of(estimator: Estimator, grid: Value, innermost: TypeKey) -> Option<(ValueId, TypeKey)> {
     let cx = estimator.cx();
-    let may_have_rows = innermost.is_reference_array() && !cx.body.control.loops.is_empty();
-    let edges = estimator
-        .snapshot
-        .edges_from(grid.id.into())
-        .take_while(|_| may_have_rows);
+    if !innermost.is_reference_array() || cx.body.control.loops.is_empty() {
+        return None;
+    }
+    let edges = estimator.snapshot.edges_from(grid.id.into());
     let mut stored = edges.filter(|it| it.place == Place::Cell);
     stored.find_map(|edge| {
         let row = cx.body.get(estimator.snapshot.graph.value(edge.to)?)?;
@@ -297,11 +311,17 @@ fn drained(estimator: Estimator, call: Call) -> Size {
     size
 }
 
+fn is_range(estimator: Estimator, start: ValueId, extent: ValueId) -> bool {
+    let is_number = |it| it != ValueId::CONSTANT && !estimator.snapshot.graph.is_reference(it);
+    is_number(start) && is_number(extent)
+}
+
 fn appended(estimator: Estimator, operands: &[ValueId]) -> Size {
-    let is_number = |value| !estimator.snapshot.graph.is_reference(value);
     let bytes = |amount| Size::of(amount, TypeKey::REFERENCE);
     let size = match *operands {
-        [_, _array, offset, length] if is_number(offset) && is_number(length) => {
+        [_, _array, offset, length] | [_, _array, offset, length, _]
+            if is_range(estimator, offset, length) =>
+        {
             bytes(estimator.amount(length))
         }
         _ => copy(estimator, &operands[1..], TypeKey::REFERENCE),
@@ -320,7 +340,18 @@ fn gathered(estimator: Estimator, call: Call) -> Option<Size> {
         return None;
     }
     let (pipeline, threshold) = (Pipeline::of(cx, *call.operands.first()?), cx.threshold());
-    let each = match (pipeline.element).map(|it| it.bind(|_| Amount::Unknown, threshold)) {
+    // As in `toMap(File::getName, this::read)`.
+    let last_stages = collectors(cx, call).chain([call]);
+    let functions = last_stages
+        .flat_map(|it| it.operands)
+        .filter_map(|&it| cx.lambda(it));
+    let made = functions
+        .map(|it| it.sizes().result)
+        .filter(|it| it.is_substantial());
+    let element = made
+        .chain(pipeline.element)
+        .reduce(|one, other| one.join(other, threshold));
+    let each = match element.map(|it| it.bind(|_| Amount::Unknown, threshold)) {
         _ if result.is_primitive_array() => {
             Size::of(Amount::Constant(result.element_bytes()), result)
         }

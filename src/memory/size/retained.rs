@@ -6,9 +6,11 @@ use super::Estimator;
 use crate::classfile::InsnId;
 use crate::flow::Bits;
 use crate::ir::{Loop, TypeKey};
+use crate::memory::context::Call;
 use crate::memory::domains::{Amount, Holders, Size, Traits};
 use crate::memory::points_to::{Certainty, Edge, Link, ObjectId, Place, PointsTo};
 use crate::memory::reach::{Instances, Reach};
+use crate::program::Behaviour;
 
 /// Deeper nesting, of objects or of loops, adds nothing to a size.
 const MAX_DEPTH: usize = 32;
@@ -118,7 +120,7 @@ impl Walk<'_> {
         }
         let graph = self.graph;
         if let Some(Trip { around, shared }) = &mut self.trip
-            && !(graph.origins(id)).any(|it| graph[it].at.is_some_and(|at| around.contains(at)))
+            && !graph.origins(id).any(|it| graph.is_made_in(it, around))
         {
             shared.push(id);
             return Retained::default();
@@ -164,9 +166,12 @@ impl Walk<'_> {
         };
         let (graph, made) = (self.graph, self.graph[edge.from].at);
         let innermost = graph.cx.body.control.loops_since(made, at).next();
-        let is_inside = |origin| innermost.is_none_or(|around| around.contains(origin));
-        let is_new_each_time =
-            (graph.origins(edge.to)).all(|it| graph[it].at.is_some_and(is_inside));
+        let is_new = |it| {
+            innermost.map_or(graph[it].at.is_some(), |around| {
+                graph.is_made_in(it, around)
+            })
+        };
+        let is_new_each_time = graph.origins(edge.to).all(is_new);
         let is_repeated = is_repeated || innermost.is_some() && is_new_each_time;
         let trip = innermost.filter(|_| is_new_each_time).map(|&around| Trip {
             around,
@@ -251,7 +256,13 @@ impl Walk<'_> {
         let is_shared = (self.trip.as_ref())
             .is_some_and(|it| !whole.at.is_some_and(|at| it.around.contains(at)));
         let (part, carrier) = (&self.graph[edge.from], whole.size.carrier);
-        let is_the_bulk = part.type_key == carrier;
+        // Kotlin's `associate` takes a pair apart again, with no cast to tell which half is which.
+        let is_pair = |it: Call| it.summary.does(Behaviour::WRAPS) && !it.callee.has_receiver;
+        let is_half = part.type_key.is_object()
+            && (self.graph.value(edge.to))
+                .and_then(|it| self.graph.cx.call(it))
+                .is_some_and(is_pair);
+        let is_the_bulk = part.type_key == carrier || is_half;
         match whole.size.piece {
             // Such as the key of a map whose values are large.
             _ if !is_the_bulk && part.is_plain && carrier.is_primitive_array() => {

@@ -12,11 +12,12 @@ use crate::memory::{HazardKind, HazardSite, Locals, Retained};
 use crate::program::{Behaviour, TypeFlags};
 use crate::rules::subject::Subject;
 
-/// Most nested loops are soon over, so across those a buffer or a text is not even a note.
+/// Most nested loops are soon over, and most matrices small. Across those, a buffer, a text or a
+/// size that has only its shape to speak for it is not even a note.
 pub fn is_worth_telling(locals: &Locals, retained: Retained, site: &HazardSite) -> bool {
     site.hazard.kind != HazardKind::NestedLoops
         || is_seldom_small(locals, retained)
-        || !retained.size.is_proved(locals.threshold()) && is_table(locals, retained)
+        || is_table(locals, retained)
 }
 
 /// Whether the pin can fail a build. Otherwise it is a note.
@@ -29,9 +30,18 @@ pub fn is_sure(locals: &Locals, retained: Retained, site: &HazardSite) -> bool {
             needs_as_much(locals, retained, site) || doubt <= 1 && is_binary()
         }
         _ if is_seldom_small(locals, retained) => true,
-        HazardKind::BlockingInput | HazardKind::LongLoop | HazardKind::NestedLoops => false,
+        HazardKind::Requests => doubt <= 1 && !is_text(retained.size.carrier),
+        HazardKind::BlockingInput => is_a_step(locals, site) && is_table(locals, retained),
+        HazardKind::LongLoop | HazardKind::NestedLoops => is_table(locals, retained),
         _ => doubt == 0 || doubt == 1 && is_binary(),
     }
+}
+
+/// Whether the I/O is a query or a method's whole job, and not just the next read.
+fn is_a_step(locals: &Locals, site: &HazardSite) -> bool {
+    let calls = &locals.memory.graph.cx.program.calls;
+    (locals.memory.call_at(site))
+        .is_some_and(|it| it.summary.hazards.requests || calls.has_code(it.callee.node))
 }
 
 /// What a program's `main` has read, and the tree, rows or image that a library makes of an input.
@@ -44,11 +54,16 @@ fn is_seldom_small(locals: &Locals, Retained { size, .. }: Retained) -> bool {
     (is_parsed || locals.flow.is_main) && !size.is_by_shape
 }
 
-/// The rows that the program's own loop gathers in a collection, or a grid.
-fn is_table(locals: &Locals, retained: Retained) -> bool {
+fn is_text(class: TypeKey) -> bool {
+    class == TypeKey::of_name(b"java/lang/String")
+}
+
+/// The rows of an input, which the program's own loop gathers in a collection.
+fn is_table(locals: &Locals, Retained { size, source, .. }: Retained) -> bool {
     let graph = &locals.memory.graph;
-    let flags = graph.cx.flags(graph[retained.source].type_key);
-    retained.size.piece.is_some() && !flags.intersects(TypeFlags::PLAIN | TypeFlags::IN_MEMORY)
+    let flags = graph.cx.flags(graph[source].type_key);
+    let is_input = size.grows && !size.is_by_shape;
+    is_input && size.piece.is_some() && !flags.intersects(TypeFlags::PLAIN | TypeFlags::IN_MEMORY)
 }
 
 /// A list that a loop fills, or an array as long as that list, is no such allocation.
@@ -60,13 +75,13 @@ fn needs_as_much(locals: &Locals, retained: Retained, site: &HazardSite) -> bool
             !site.is_gradual && makers.any(|it| it.callee.node == call.callee.node)
         });
     // The text that a method puts together is nearly always a message or a page.
-    let is_text = call.is_some_and(|it| it.callee.result == TypeKey::of_name(b"java/lang/String"));
+    let makes_text = call.is_some_and(|it| is_text(it.callee.result));
     let is_a_librarys = call.is_none_or(|it| !cx.program.calls.has_code(it.callee.node));
     let is_large = site.size.is_by_shape && !site.is_gradual && is_a_librarys
         || call.is_some_and(|it| it.summary.does(Behaviour::READS_ALL));
     // Without a size here, it is a callee's allocation of a proved size.
     let is_proved = site.size.is_proved(locals.threshold()) || site.size.is_nothing();
-    repeats_the_maker && !is_text || is_large || is_proved && site.hazard.doubt == 0
+    repeats_the_maker && !makes_text || is_large || is_proved && site.hazard.doubt == 0
 }
 
 /// What programs gather in a `ByteArrayOutputStream` is more often an image or an archive than a

@@ -1,0 +1,69 @@
+import java.util.*;
+import java.util.function.Consumer;
+
+/** The counterparts of `PinnedRows`: what is kept has the bulk. */
+public class NeededRows extends Common {
+    public static void allButTheLastAreCopied() throws Exception {
+        List<Row> rows = Row.readAll();
+        List<Row> body = new ArrayList<>(rows.subList(0, rows.size() - 1));
+        serve();
+        sink += body.size();
+    }
+
+    public static void theKeyIsTheBulk() throws Exception {
+        Map<byte[], String> names = new HashMap<>();
+        names.put(load(), "payload");
+        List<byte[]> keys = new ArrayList<>(names.keySet());
+        serve();
+        sink += keys.size();
+    }
+
+    public static void valuesGoToACallback() throws Exception {
+        Map<String, byte[]> parts = new HashMap<>(), copy = new HashMap<>();
+        parts.put("payload", load());
+        parts.forEach((name, part) -> copy.put(name, part));
+        serve();
+        sink += copy.size();
+    }
+
+    static <T> void each(List<T> all, Consumer<T> action) { all.forEach(action); }
+
+    public static void aHelperRunsACallbackThatKeeps() throws Exception {
+        List<Row> rows = Row.readAll(), kept = new ArrayList<>();
+        each(rows, kept::add);
+        serve();
+        sink += kept.size();
+    }
+
+    static <T> void eachByALambda(List<T> all, Consumer<T> action) { all.forEach(one -> action.accept(one)); }
+
+    public static void aHelpersLambdaRunsIt() throws Exception {
+        List<byte[]> parts = chunks();
+        List<byte[]> kept = new ArrayList<>();
+        eachByALambda(parts, part -> kept.add(part));
+        serve();
+        sink += kept.size();
+    }
+
+    static byte[] announced(Consumer<byte[]> listener) {
+        byte[] data = load();
+        listener.accept(data);
+        return data;
+    }
+
+    public static void theCallbackKeepsTheResult() throws Exception {
+        byte[] data = announced(it -> shelf = it);
+        sink += data.length;
+        serve();
+    }
+
+    static void offer(byte[] data, Consumer<byte[]> taker) { taker.accept(data); }
+
+    static void offerAgain(byte[] data, Consumer<byte[]> taker) { offer(data, taker); }
+
+    public static void theCallbackIsPassedOn() throws Exception {
+        byte[] data = load();
+        offerAgain(data, it -> shelf = it);
+        serve();
+    }
+}

@@ -1,0 +1,95 @@
+//! Whether holding a part of an object keeps much of that object alive.
+//!
+//! A name, a number or a key is little of its whole. An element is little too, but a loop may gather
+//! them all.
+
+use super::{Edge, Link, ObjectId, PointsTo};
+use crate::ir::{Operation, ValueId};
+use crate::memory::context::Call;
+use crate::memory::domains::{PartKind, Traits};
+use crate::memory::pipeline::is_few;
+use crate::program::{Behaviour, TypeFlags};
+
+/// Kotlin checks for null between a generic call and the cast of its result.
+const INSNS_TO_CAST: u16 = 4;
+
+/// `edge` leads from a part to its whole.
+#[inline]
+pub fn take_part(graph: &mut PointsTo, mut edge: Edge) {
+    let is_summary = graph.cx.is_summary();
+    let is_foreign = match graph.operation(edge.to) {
+        Some(Operation::Phi) => true,
+        Some(Operation::Parameter(_)) if is_summary => true,
+        _ => graph[edge.to].traits.contains(Traits::FOREIGN),
+    };
+    graph[edge.from].traits |= Traits::FOREIGN.when(is_foreign);
+    let is_slight = is_slight(graph, edge.from);
+    if is_slight && edge.link == Link::ElementOf && is_cell(graph, edge) {
+        edge.link = Link::PartOf;
+    }
+    edge.retains = !is_slight || edge.link == Link::ElementOf && is_summary;
+    graph.connect(edge);
+    if edge.link != Link::TakenFrom {
+        graph.connect(Edge::new(edge.to, Link::Has, edge.from).guessed_if(edge.is_guess));
+    }
+}
+
+/// How the result of a call is a part of its operand.
+pub fn link_of(call: Call) -> Link {
+    match call.summary.links.part_kind {
+        PartKind::Element => Link::ElementOf,
+        PartKind::Plain | PartKind::Any => Link::PartOf,
+    }
+}
+
+/// Whether it is a string, a number or the like, by its own type or by that of a generic result.
+fn is_slight(graph: &PointsTo, part: ObjectId) -> bool {
+    let (object, body) = (graph[part], graph.cx.body);
+    let cast = || {
+        let (value, made) = (graph.value(part)?, object.at?);
+        let next = (1..=2).filter_map(|step| body.get(ValueId(value.0.checked_add(step)?)));
+        let mut near = next.filter(|it| it.at.0.wrapping_sub(made.0) <= INSNS_TO_CAST);
+        near.find_map(|it| match it.operation {
+            Operation::Cast(class) if it.operands == [value] => Some(class),
+            _ => None,
+        })
+    };
+    // Inlined generic code moves a key without ever naming its type.
+    let is_key = || {
+        let maker = graph.value(part).and_then(|it| graph.cx.call(it));
+        maker.is_some_and(|it| it.summary.does(Behaviour::KEYS))
+    };
+    match object.is_plain {
+        true => !object.type_key.is_primitive_array(),
+        false => cast().map_or_else(is_key, |it| {
+            !it.is_primitive_array() && graph.cx.flags(it).contains(TypeFlags::PLAIN)
+        }),
+    }
+}
+
+/// Whether each trip of a loop picks one element from another row, as it would read a field.
+fn is_cell(graph: &PointsTo, edge: Edge) -> bool {
+    let cx = &graph.cx;
+    let Some(cell) = graph.value(edge.from).and_then(|it| cx.body.get(it)) else {
+        return false;
+    };
+    let is_picked = cell.operation == Operation::GetElement || cell.operands.len() > 1;
+    let innermost = cx.body.control.loops_around(cell.at).next();
+    is_picked && innermost.is_some_and(|around| graph.is_made_in(edge.to, around))
+}
+
+/// Whether the call copies the elements of a view that shows little: keys, or the start of a list.
+pub fn copies_little_of(graph: &PointsTo, call: Call, operand: ValueId) -> bool {
+    let cx = &graph.cx;
+    let has_bulky_keys = |map: Option<&ValueId>| {
+        let mut puts = cx
+            .calls()
+            .filter(|it| it.summary.does(Behaviour::ASSOCIATES) && it.at < call.at);
+        puts.any(|it| matches!(it.operands, [into, key, _] if Some(into) == map && key.index() >= ValueId::FIXED && !is_slight(graph, (*key).into())))
+    };
+    let shows_little = |view: Call| match *view.operands {
+        [_, ValueId::ZERO, end] => view.summary.does(Behaviour::NARROWS) && is_few(cx, end),
+        _ => view.summary.does(Behaviour::KEYS) && !has_bulky_keys(view.operands.first()),
+    };
+    call.summary.does(Behaviour::UNPACKS) && cx.call(operand).is_some_and(shows_little)
+}
