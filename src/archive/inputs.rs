@@ -100,6 +100,16 @@ impl Inputs {
         selection
     }
 
+    /// A selection of these classes, with all the problems.
+    pub fn only(self, is_chosen: impl Fn(ClassId) -> bool) -> Self {
+        let chosen = self.ids().filter(|&id| is_chosen(id));
+        let selection = Self::selection(chosen.map(|id| (&self, id)));
+        Self {
+            problems: self.problems,
+            ..selection
+        }
+    }
+
     fn add_file(&mut self, found: Found, content: Result<Content, Cause>) {
         let content = content.unwrap_or_else(|cause| {
             self.problems
@@ -270,6 +280,13 @@ impl Inputs {
             (Container::Image(image), nth) => image.name(nth).into(),
             (Container::File(found, _), _) => found.name().to_string_lossy(),
         }
+    }
+
+    /// The same with slashes, and without `.class`.
+    pub fn class_path(&self, id: ClassId) -> String {
+        let mut path = self.entry_name(id).replace(MAIN_SEPARATOR, "/");
+        path.truncate(path.rfind('.').unwrap_or(path.len()));
+        path
     }
 
     /// A path that ends in the class's package, even if the folder given lies within that.

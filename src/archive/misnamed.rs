@@ -17,7 +17,7 @@ impl Inputs {
         let sought = || self.lookalikes.sought.get_or_init(|| self.sought_paths());
         let is_resource = !self.is_given_directly(id)
             && self.read(id).is_ok_and(|bytes| starts_otherwise(&bytes))
-            && !sought().contains(&self.class_path(id));
+            && !sought().contains(self.class_path(id).as_bytes());
         if is_resource {
             self.found_resources().insert(id);
         }
@@ -62,17 +62,12 @@ impl Inputs {
                 continue;
             };
             // Beside the class itself, as below `WEB-INF/classes/`, or at the top of another input.
-            let path = self.class_path(id);
+            let path = self.class_path(id).into_bytes();
             let root = path.strip_suffix(class.name).unwrap_or_default();
             for (_, name) in class.pool.classes() {
                 sought.extend([[root, name].concat(), name.to_vec()]);
             }
         }
         sought
-    }
-
-    fn class_path(&self, id: ClassId) -> Vec<u8> {
-        let name = self.entry_name(id).replace(std::path::MAIN_SEPARATOR, "/");
-        name.rsplit_once('.').map_or("", |(stem, _)| stem).into()
     }
 }

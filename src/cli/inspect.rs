@@ -211,7 +211,7 @@ fn show_field(
 ) -> Unread {
     let (class, name) =
         (selector.field()).ok_or("name a class and its field, as in 'com.acme.Cache#entries'")?;
-    let program = Program::index(inputs, config);
+    let program = Program::index(inputs, Inputs::open(&config.classpath), config);
     let [class, name] = [&class, name].map(cesu8::to_java_cesu8);
     let Some(uses) = field_uses(&program, inputs, &class, &name) else {
         return Err(selector

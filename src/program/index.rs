@@ -38,15 +38,15 @@ pub struct Program {
 }
 
 impl Program {
-    /// Reads the inputs and the configuration's classpath.
-    pub fn index(inputs: &Inputs, config: &Config) -> Self {
+    /// Reads every class of the inputs and of `classpath`.
+    pub fn index(inputs: &Inputs, classpath: Inputs, config: &Config) -> Self {
         // From outside the pool, each of the many short parallel steps would wait for a wake-up.
-        rayon::scope(|_| Self::index_in_pool(inputs, config))
+        rayon::scope(|_| Self::index_in_pool(inputs, classpath, config))
     }
 
-    fn index_in_pool(inputs: &Inputs, config: &Config) -> Self {
+    fn index_in_pool(inputs: &Inputs, classpath: Inputs, config: &Config) -> Self {
         let keep_alives = KeepAlives::new(&config.tables);
-        let (library, classpath) = (&keep_alives.library, Inputs::open(&config.classpath));
+        let library = &keep_alives.library;
         let class_count = inputs.len() + classpath.len();
         let interner = Interner::new(&library.packages, class_count);
         let progress = (config.progress).pass("Reading", class_count);

@@ -2,6 +2,7 @@
 //! call, and who uses each field. It knows nothing of sizes, and solves no summary by itself.
 
 mod call_graph;
+mod classpath;
 mod fixpoint;
 mod hierarchy;
 mod index;
@@ -19,6 +20,7 @@ mod users;
 mod uses;
 
 pub use call_graph::{CallGraph, Callee};
+pub use classpath::classpath_near;
 pub use fixpoint::{Interprocedural, Visit, solve};
 pub use index::Program;
 pub use keep_alives::{ClassKeepAlives, KeepAlives};

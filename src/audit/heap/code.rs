@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::given::{GivenClasses, class_path};
+use super::given::GivenClasses;
 use crate::archive::{ClassId, Inputs};
 use crate::classfile::{ClassFile, text};
 use crate::config::Config;
@@ -76,7 +76,7 @@ impl<'c> Code<'c> {
             .collect();
         let unloaded = |inputs: &'c Inputs| {
             let is_due = |&id: &ClassId| {
-                let path = class_path(inputs, id);
+                let path = inputs.class_path(id);
                 let suffixes = || {
                     std::iter::once(0)
                         .chain(path.match_indices('/').map(|it| it.0 + 1))
@@ -96,14 +96,11 @@ impl<'c> Code<'c> {
         let all = chosen.iter().map(|&id| (&given.loaded, id));
         let inputs =
             Inputs::selection(all.chain(given.all.into_iter().flat_map(unloaded))).cached();
-        let alone = Config {
-            classpath: Vec::new(),
-            ..config.clone()
-        };
+
         Self {
             given,
             classes,
-            program: Program::index(&inputs, &alone),
+            program: Program::index(&inputs, Inputs::default(), config),
             inputs,
             is_complete,
             reflects: looks.iter().any(|it| it.2),

@@ -1,8 +1,6 @@
 //! Finds the classes that a dump had loaded among the paths and the classpath, by their file names.
 //! Nothing is read until it is asked for.
 
-use std::path::MAIN_SEPARATOR;
-
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -23,13 +21,6 @@ pub struct GivenClasses<'g> {
     by_name: FxHashMap<&'g [u8], SmallVec<ClassId, 1>>,
 }
 
-/// A file's path without `.class`.
-pub fn class_path(inputs: &Inputs, id: ClassId) -> String {
-    let mut path = inputs.entry_name(id).replace(MAIN_SEPARATOR, "/");
-    path.truncate(path.rfind('.').unwrap_or(path.len()));
-    path
-}
-
 fn simple_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or_default()
 }
@@ -46,7 +37,7 @@ impl<'g> GivenClasses<'g> {
         }
         // A file may lie below a prefix such as `BOOT-INF/classes`, or be given from within its package.
         let name_of = |inputs: &Inputs, id| {
-            let path = class_path(inputs, id);
+            let path = inputs.class_path(id);
             let ends = |long: &str, short: &str| {
                 long.strip_suffix(short)
                     .is_some_and(|it| it.is_empty() || it.ends_with('/'))

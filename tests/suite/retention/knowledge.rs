@@ -154,3 +154,52 @@ fn the_findings_do_not_depend_on_the_number_of_threads() {
     assert!(alone.as_array().unwrap().len() > 10);
     assert_eq!(alone, everything("5"));
 }
+
+#[test]
+fn a_classpath_is_read_near_the_inputs_and_for_their_own_project() {
+    let scratch = Scratch::new();
+    let wait = "new java.util.concurrent.CountDownLatch(1).await();";
+    let class = |package: &str, name: &str, body: &str| {
+        let method = format!("public static void run() throws Exception {{ {body} }}");
+        format!("package {package}; public class {name} {{ {method} }}")
+    };
+    let pinning = |name: &str, call: &str| {
+        format!(
+            "void {name}(Port port) throws Exception {{ byte[] data = new byte[40 << 20]; {call} }}"
+        )
+    };
+    let application = format!(
+        "package com.acme.app; import com.acme.api.Port; class App {{ {} {} {} }}",
+        pinning("near", "org.lib.Second.run();"),
+        pinning("far", "org.lib.First.run();"),
+        pinning("module", "port.serve();"),
+    );
+    let port = "package com.acme.api; public interface Port { void serve() throws Exception; }";
+    let server = format!(
+        "package com.acme.web; class Server implements com.acme.api.Port {{ public void serve() throws Exception {{ {wait} }} }}"
+    );
+    let classes = scratch.compile(&[
+        ("App.java", &application),
+        ("Port.java", port),
+        ("Server.java", &server),
+        ("First.java", &class("org.lib", "First", "Middle.run();")),
+        ("Second.java", &class("org.lib", "Second", "Base.run();")),
+        ("Middle.java", &class("org.lib", "Middle", "Third.run();")),
+        ("Third.java", &class("org.lib", "Third", wait)),
+        ("Base.java", "package org.lib; class Base extends Root {}"),
+        ("Root.java", &class("org.lib", "Root", wait)),
+    ]);
+    fs::rename(classes.join("com/acme/app"), scratch.join("app")).unwrap();
+    let mut lint = scratch.slotwise();
+    scratch.write(
+        "slotwise.toml",
+        format!("classpath = ['{}']", classes.display()),
+    );
+    assert_eq!(
+        outline(&findings(&mut lint, &scratch.join("app"))),
+        [
+            "module pinned-after-last-use error data",
+            "near pinned-after-last-use error data"
+        ]
+    );
+}
