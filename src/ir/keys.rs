@@ -93,6 +93,10 @@ impl TypeKey {
         self == Self::of_name(b"java/lang/Object")
     }
 
+    pub fn is_string(self) -> bool {
+        self == Self::of_name(b"java/lang/String")
+    }
+
     pub fn is_reference(self) -> bool {
         self != Self::PRIMITIVE
     }

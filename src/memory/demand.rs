@@ -48,10 +48,14 @@ pub enum Interest {
 
 impl Interest {
     pub fn of(summary: &Summary) -> Self {
+        // Small objects are many only if a number or an input says so, and that is a source itself.
+        let has_small_pieces = |size: Size| size.piece.is_some_and(|it| it < NOTABLE_NUMBER as f32);
         let is_notable = |size: Size| {
             size.is_substantial()
                 || size.open_ended
-                || size.scaled.is_some_and(|it| it.factor > ELEMENT_BYTES)
+                || size
+                    .scaled
+                    .is_some_and(|it| it.factor > ELEMENT_BYTES && !has_small_pieces(size))
         };
         let has_sizes = summary.sizes.as_deref().is_some_and(|it| {
             let is_large_number = match it.number {

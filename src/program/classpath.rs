@@ -15,6 +15,8 @@ use crate::ir::ClassKey;
 const REFERENCES_FOLLOWED: u8 = 2;
 /// So many names of a package, as in `com/acme/`, are taken to stand for one project.
 const PROJECT_SEGMENTS: usize = 2;
+/// Many projects share each of these, so there it takes one more.
+const HOSTS: [&str; 6] = ["org/apache/", "org/eclipse/", "com/google/", "com/github/", "io/github/", "net/sf/"];
 
 /// The classes near the inputs, with all their supertypes, and those of the inputs' own project.
 /// Another module may implement an interface without being named anywhere.
@@ -49,7 +51,9 @@ pub fn classpath_near(inputs: &Inputs, classpath: Inputs) -> Inputs {
 
 /// The start of a name or a path, up to and with the slash. It is empty for the unnamed package.
 fn project(name: &str) -> &str {
-    let slash = name.match_indices('/').take(PROJECT_SEGMENTS).last();
+    let is_hosted = HOSTS.iter().any(|it| name.starts_with(it));
+    let slashes = name.match_indices('/');
+    let slash = slashes.take(PROJECT_SEGMENTS + usize::from(is_hosted)).last();
     &name[..slash.map_or(0, |it| it.0 + 1)]
 }
 

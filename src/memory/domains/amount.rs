@@ -41,6 +41,16 @@ impl Hash for Amount {
 /// A number that is multiplied by this much counts megabytes, or millions.
 const LARGE_FACTOR: f64 = 1e6;
 
+impl Product {
+    /// With no factor to speak of: it grows with an input, and proves nothing of a constant.
+    pub fn loosely(self) -> Self {
+        Self {
+            factor: f64::EPSILON,
+            ..self
+        }
+    }
+}
+
 impl Amount {
     /// Whether it is large for any likely values: `mb * 1024 * 1024`, `width * height`.
     pub fn is_large_by_shape(self) -> bool {

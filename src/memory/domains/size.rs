@@ -68,6 +68,16 @@ impl Size {
         self.is_large(threshold) || self.open_ended
     }
 
+    /// For something that is made from this, and may be much smaller.
+    pub fn loosely(self) -> Self {
+        Self {
+            fixed: self.fixed.min(1.0),
+            scaled: self.scaled.map(Product::loosely),
+            open_ended: false,
+            ..self
+        }
+    }
+
     pub fn is_scaled(&self) -> bool {
         self.scaled.is_some()
     }
@@ -129,6 +139,7 @@ impl Size {
         match trips {
             Amount::Constant(_) if exact => all = product,
             Amount::Scaled(_) if exact => (all, all.open_ended) = (product, self.is_substantial()),
+            Amount::Scaled(trips) if !self.is_substantial() => all.scaled = Some(trips.loosely()),
             Amount::Formula(..) if trips.is_large_by_shape() => {
                 (all.grows, all.is_by_shape) = (true, true)
             }

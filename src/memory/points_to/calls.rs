@@ -183,10 +183,25 @@ fn size_result(graph: &mut PointsTo, call: Call) {
     graph.note_size(sized, id, source);
 }
 
+/// Whether it may be a helper that decodes, splits or parses the text that it is given.
+fn returns_a_copy(graph: &PointsTo) -> bool {
+    let is_text =
+        |it: ValueId| graph[it].type_key.is_primitive_array() || graph[it].type_key.is_string();
+    let copies_text = |it: Call| {
+        let is_given = |&it: &ValueId| graph.cx.body.parameter_index(it).is_some() && is_text(it);
+        // To put a name into a message is no such thing.
+        it.summary.does(Behaviour::COPIES)
+            && (it.callee.has_receiver || !it.callee.result.is_string())
+            && it.operands.iter().any(is_given)
+    };
+    !graph.returned.is_empty() && graph.cx.calls().any(copies_text)
+}
+
 /// Builders are everywhere, so what they are given counts only in a loop, beside something sized, or
 /// in a method that fills its caller's.
 pub fn append(graph: &mut PointsTo) {
     let cx = graph.cx;
+    graph.has_sizes = graph.has_sizes || returns_a_copy(graph);
     let appends = |it: &Call| {
         let copies = it.summary.does(Behaviour::COPIES) && it.callee.is_constructor;
         (copies || it.summary.does(Behaviour::APPENDS)) && !it.operands.is_empty()

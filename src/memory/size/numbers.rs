@@ -15,6 +15,12 @@ const MAX_DEPTH: u8 = 8;
 const TEST_DEPTH: u8 = 3;
 const TEST_WIDTH: usize = 4;
 
+fn shows_all(view: Call) -> bool {
+    let behaviour = view.summary.behaviour;
+    behaviour.intersects(Behaviour::VIEWS | Behaviour::PASSES)
+        && (behaviour.contains(Behaviour::KEYS) || !behaviour.contains(Behaviour::NARROWS))
+}
+
 impl Estimator<'_> {
     /// A number, or the length of a reference.
     pub fn amount(&self, value: ValueId) -> Amount {
@@ -82,15 +88,12 @@ impl Estimator<'_> {
                 told
             }
             _ if is_reference => match self.length(id) {
-                // An iterator is as long as its source, which may be an input.
+                // An iterator is as long as its source, which may be an input or a parameter.
                 Amount::Unknown
-                    if cx.call(id).is_some_and(|it| {
-                        it.summary
-                            .behaviour
-                            .intersects(Behaviour::VIEWS | Behaviour::PASSES)
-                    }) && operand(0) == Amount::Input =>
+                    if cx.call(id).is_some_and(shows_all)
+                        && let source @ (Amount::Input | Amount::Scaled(_)) = operand(0) =>
                 {
-                    Amount::Input
+                    source
                 }
                 length => length,
             },

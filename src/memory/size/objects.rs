@@ -35,11 +35,7 @@ pub fn measure(snapshot: Snapshot, traits: &ObjectTraits, escapes: &ObjectEscape
             if matches!(source, SizeSource::Appended | SizeSource::Filling)
                 && is_compressed(so_far, value)
             {
-                size = Size {
-                    fixed: size.fixed.min(1.0),
-                    scaled: None,
-                    ..size
-                };
+                size = size.loosely();
             }
             // What is copied to a file takes no memory.
             let is_lost = || !snapshot.edges.iter().any(|it| it.to == object);
@@ -268,6 +264,9 @@ fn copy(estimator: Estimator, operands: &[ValueId], carrier: TypeKey) -> Size {
             Some(Operation::Text(_)) => elements(1.0),
             Some(Operation::Parameter(it)) if cx.is_summary() && it.is_primitive_array() => {
                 elements(it.element_bytes())
+            }
+            Some(Operation::Parameter(it)) if cx.is_summary() && it.is_string() => {
+                elements(1.0).loosely()
             }
             _ => estimator.size(operand),
         }

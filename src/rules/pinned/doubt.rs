@@ -30,18 +30,10 @@ pub fn is_sure(locals: &Locals, retained: Retained, site: &HazardSite) -> bool {
             needs_as_much(locals, retained, site) || doubt <= 1 && is_binary()
         }
         _ if is_seldom_small(locals, retained) => true,
-        HazardKind::Requests => doubt <= 1 && !is_text(retained.size.carrier),
-        HazardKind::BlockingInput => is_a_step(locals, site) && is_table(locals, retained),
-        HazardKind::LongLoop | HazardKind::NestedLoops => is_table(locals, retained),
+        HazardKind::Requests => doubt <= 1,
+        HazardKind::BlockingInput | HazardKind::LongLoop | HazardKind::NestedLoops => false,
         _ => doubt == 0 || doubt == 1 && is_binary(),
     }
-}
-
-/// Whether the I/O is a query or a method's whole job, and not just the next read.
-fn is_a_step(locals: &Locals, site: &HazardSite) -> bool {
-    let calls = &locals.memory.graph.cx.program.calls;
-    (locals.memory.call_at(site))
-        .is_some_and(|it| it.summary.hazards.requests || calls.has_code(it.callee.node))
 }
 
 /// What a program's `main` has read, and the tree, rows or image that a library makes of an input.
@@ -52,10 +44,6 @@ fn is_seldom_small(locals: &Locals, Retained { size, .. }: Retained) -> bool {
         || size.carrier.is_reference_array();
     let is_parsed = size.grows && size.piece.is_none() && !is_raw;
     (is_parsed || locals.flow.is_main) && !size.is_by_shape
-}
-
-fn is_text(class: TypeKey) -> bool {
-    class == TypeKey::of_name(b"java/lang/String")
 }
 
 /// The rows of an input, which the program's own loop gathers in a collection.
@@ -75,7 +63,7 @@ fn needs_as_much(locals: &Locals, retained: Retained, site: &HazardSite) -> bool
             !site.is_gradual && makers.any(|it| it.callee.node == call.callee.node)
         });
     // The text that a method puts together is nearly always a message or a page.
-    let makes_text = call.is_some_and(|it| is_text(it.callee.result));
+    let makes_text = call.is_some_and(|it| it.callee.result.is_string());
     let is_a_librarys = call.is_none_or(|it| !cx.program.calls.has_code(it.callee.node));
     let is_large = site.size.is_by_shape && !site.is_gradual && is_a_librarys
         || call.is_some_and(|it| it.summary.does(Behaviour::READS_ALL));
