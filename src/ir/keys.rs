@@ -1,6 +1,6 @@
 //! Names reduced to numbers, so that no class need stay in memory after the first pass.
 
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::{const_xxh3, xxh3::xxh3_64};
 
 use crate::classfile::descriptor;
 
@@ -47,7 +47,15 @@ impl TypeKey {
     /// A reference of which no more is known.
     pub const REFERENCE: Self = Self(Self::CLASS);
 
-    pub fn of_class(key: ClassKey) -> Self {
+    pub const OBJECT: Self = Self::named("java/lang/Object");
+    pub const STRING: Self = Self::named("java/lang/String");
+
+    /// For a constant.
+    pub const fn named(class: &str) -> Self {
+        Self::of_class(ClassKey(const_xxh3::xxh3_64(class.as_bytes())))
+    }
+
+    pub const fn of_class(key: ClassKey) -> Self {
         Self(Self::CLASS | key.0 as u32 & Self::PAYLOAD)
     }
 
@@ -90,11 +98,11 @@ impl TypeKey {
     }
 
     pub fn is_object(self) -> bool {
-        self == Self::of_name(b"java/lang/Object")
+        self == Self::OBJECT
     }
 
     pub fn is_string(self) -> bool {
-        self == Self::of_name(b"java/lang/String")
+        self == Self::STRING
     }
 
     pub fn is_reference(self) -> bool {

@@ -97,9 +97,9 @@ impl<'a> Context<'a> {
         matches!(self.body.operation(id)?, Operation::Lambda(_)).then(|| self.linked(id))?
     }
 
-    pub fn calls(&self) -> impl Iterator<Item = Call<'a>> {
+    pub fn calls(self) -> impl Iterator<Item = Call<'a>> {
         let calls = self.body.select(is_call);
-        calls.filter_map(|it| Some(self.link(it, it.operation.dependency()?)))
+        calls.filter_map(move |it| Some(self.link(it, it.operation.dependency()?)))
     }
 }
 

@@ -24,6 +24,7 @@ const LONG_LOOP_TRIPS: f64 = 1e6;
 /// In nested loops, so many trips count like an unknown number.
 const MANY_TRIPS: f64 = 100.0;
 const NAP_MILLISECONDS: f64 = 1000.0;
+const TIME_UNIT: TypeKey = TypeKey::named("java/util/concurrent/TimeUnit");
 const FEW_TRIPS: f64 = 10.0;
 /// After so many trips HotSpot compiles a running method, and its dead variables go.
 const COMPILED_TRIPS: f64 = 60_000.0;
@@ -53,6 +54,10 @@ impl HazardSite {
             is_gradual: false,
         }
     }
+
+    fn of_requests(call: Call) -> Self {
+        Self::new(call.at, Hazard::new(HazardKind::Requests, 0), call.id)
+    }
 }
 
 #[derive(Default)]
@@ -69,7 +74,12 @@ pub struct Hazards {
 impl Hazards {
     pub fn analyse(estimator: Estimator) -> Self {
         let (graph, cx, mut this) = (estimator.snapshot.graph, estimator.cx(), Self::default());
-        for call in cx.calls() {
+        for call in graph.hazardous.iter().filter_map(|&it| cx.call(it)) {
+            if call.summary.hazards.requests {
+                this.requests |= !cx.body.control.may_skip(call.at);
+                (this.sites)
+                    .extend(is_repeated(estimator, call.at).then(|| HazardSite::of_requests(call)));
+            }
             let Some(mut hazard) = call.summary.hazards.worst else {
                 continue;
             };
@@ -124,7 +134,7 @@ impl Hazards {
         for allocation in &estimator.sizes.allocations {
             this.add_allocation(allocation, cx.threshold());
         }
-        this.add_requests(estimator);
+        (this.sites).extend(repeating(graph, |it| it.requests).map(HazardSite::of_requests));
         this.add_long_loops(estimator);
         (this.sites).sort_by_key(|it| (it.at, it.is_gradual, it.hazard.rank()));
         this.sites.dedup_by(|dropped, kept| {
@@ -146,18 +156,6 @@ impl Hazards {
             self.scaled = Some(site);
         }
         (self.sites).extend(size.may_be_large(threshold).then_some(site));
-    }
-
-    fn add_requests(&mut self, estimator: Estimator) {
-        let (graph, cx) = (estimator.snapshot.graph, estimator.cx());
-        let site =
-            |call: Call| HazardSite::new(call.at, Hazard::new(HazardKind::Requests, 0), call.id);
-        for call in cx.calls().filter(|it| it.summary.hazards.requests) {
-            self.requests |= !cx.body.control.may_skip(call.at);
-            self.sites
-                .extend(is_repeated(estimator, call.at).then(|| site(call)));
-        }
-        (self.sites).extend(repeating(graph, |it| it.requests).map(site));
     }
 
     fn add_long_loops(&mut self, estimator: Estimator) {
@@ -268,10 +266,7 @@ fn is_repeated(estimator: Estimator, at: InsnId) -> bool {
 }
 
 fn is_brief(estimator: Estimator, wait: Call, duration: ValueId) -> bool {
-    let (graph, time_unit) = (
-        estimator.snapshot.graph,
-        TypeKey::of_name(b"java/util/concurrent/TimeUnit"),
-    );
+    let graph = estimator.snapshot.graph;
     let is_brief = |&unit: &ValueId| {
         graph
             .cx
@@ -285,6 +280,6 @@ fn is_brief(estimator: Estimator, wait: Call, duration: ValueId) -> bool {
     ) && wait
         .operands
         .iter()
-        .filter(|&&it| graph[it].type_key == time_unit)
+        .filter(|&&it| graph[it].type_key == TIME_UNIT)
         .all(is_brief)
 }

@@ -88,10 +88,7 @@ pub fn find(memory: &MethodMemory) -> Vec<OwnKey> {
         })
     };
     let any = Behaviour::ASSOCIATES | Behaviour::CLEANS | Behaviour::SETS_PER_THREAD;
-    cx.calls()
-        .filter(|it| it.summary.behaviour.intersects(any))
-        .filter_map(of_call)
-        .collect()
+    graph.calls_that(any).filter_map(of_call).collect()
 }
 
 /// For the `initialValue` or `computeValue` of an inner class.

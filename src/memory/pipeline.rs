@@ -89,30 +89,35 @@ impl<'a> Pipeline<'a> {
         matches!(self.stages[..], [.., first, source] if source.at.next() == first.at)
     }
 
-    /// Whether its elements may keep much of its source alive.
-    pub fn holds_source(&self, cx: &Context<'a>) -> bool {
-        !self.stages.iter().any(|it| detaches(cx, it))
-    }
-
-    /// What the result of `gathering` may keep alive of `stream`. Its filters and comparators are gone by then.
-    pub fn kept_by(cx: &Context<'a>, stream: ValueId, gathering: Call<'a>) -> SmallVec<ValueId, 4> {
-        let pipeline = Self::of(cx, stream);
-        let mut last_stages = collectors(cx, gathering).chain([gathering]);
-        if !pipeline.holds_source(cx) || last_stages.any(|it| detaches(cx, &it)) {
-            return SmallVec::new();
+    /// What the elements of `stream` may keep much of, once they have also passed through `last`.
+    /// Its filters and comparators are no part of that.
+    pub fn kept_by(
+        cx: &Context<'a>,
+        stream: ValueId,
+        last: Option<Call<'a>>,
+    ) -> SmallVec<ValueId, 4> {
+        let last = last
+            .into_iter()
+            .flat_map(|it| collectors(cx, it).chain([it]));
+        let stages = Self::of(cx, stream).stages;
+        let source = stages.last().map_or(stream, |it| it.id);
+        let yields_a_capture = |lambda: Call| {
+            result_operands(lambda)
+                .indexes()
+                .any(|it| it < lambda.operands.len())
+        };
+        let mut kept = SmallVec::new();
+        for stage in last.chain(stages) {
+            let functions = stage.operands.iter().filter_map(|&it| cx.lambda(it));
+            kept.extend(functions.filter(|&it| yields_a_capture(it)).map(|it| it.id));
+            if detaches(cx, &stage) {
+                return kept;
+            }
+            let arguments = stage.operands.iter().skip(1).copied();
+            kept.extend(arguments.filter(|&it| cx.lambda(it).is_none()));
         }
-        let Some((source, later)) = pipeline.stages.split_last() else {
-            return SmallVec::from([stream]);
-        };
-        let is_test = |it: ValueId| {
-            cx.lambda(it)
-                .is_some_and(|it| !it.callee.result.is_reference())
-        };
-        let arguments = later.iter().flat_map(|it| &it.operands[1..]).copied();
-        arguments
-            .filter(|&it| !is_test(it))
-            .chain([source.id])
-            .collect()
+        kept.push(source);
+        kept
     }
 }
 
@@ -166,23 +171,28 @@ pub fn collectors<'a>(cx: &Context<'a>, gathering: Call<'a>) -> impl Iterator<It
     std::iter::successors(outermost, inner).take(MAX_COLLECTORS)
 }
 
+/// The operands of a lambda's body that its result may keep much of.
+fn result_operands(lambda: Call) -> Operands {
+    let (summary, links, result) = (lambda.summary, lambda.summary.links, lambda.callee.result);
+    // A name or a number that is taken from an element is little of it.
+    let is_slight = links.part_kind == PartKind::Plain
+        || lambda.callee.result_flags.contains(TypeFlags::PLAIN) && !result.is_primitive_array();
+    let kept = summary.escapes.to(lambda.result_holders()) | links.returns;
+    (kept | links.part_of.when(!is_slight)).when(result.is_reference())
+}
+
 /// Whether the stage's functions are all known, and return nothing that holds their argument.
 fn makes_anew(cx: &Context, stage: &Call) -> bool {
     let is_detached = |lambda: Call| {
-        let (summary, links) = (lambda.summary, lambda.summary.links);
-        let kept = summary.escapes.to(lambda.result_holders()) | links.returns;
-        // A name or a number that is taken from an element is little of it.
-        let is_plain = lambda.callee.result_flags.contains(TypeFlags::PLAIN)
-            || links.part_kind == PartKind::Plain;
-        let captured: Operands = (0..lambda.operands.len()).collect();
-        (kept | links.part_of.when(!is_plain))
-            .without(captured)
-            .is_empty()
+        result_operands(lambda)
+            .indexes()
+            .all(|it| it < lambda.operands.len())
     };
-    let is_collector = |it: Call| it.callee.result == stage.callee.result;
+    let is_collector = |&it: &ValueId| {
+        cx.call(it)
+            .is_some_and(|it| it.callee.result == stage.callee.result)
+    };
     let arguments = (stage.operands.iter()).skip(stage.callee.has_receiver.into());
-    let mut functions = arguments
-        .take(2)
-        .filter(|&&it| !cx.call(it).is_some_and(is_collector));
+    let mut functions = arguments.take(2).filter(|it| !is_collector(it));
     functions.all(|&it| cx.lambda(it).is_some_and(is_detached))
 }

@@ -16,7 +16,14 @@ const REFERENCES_FOLLOWED: u8 = 2;
 /// So many names of a package, as in `com/acme/`, are taken to stand for one project.
 const PROJECT_SEGMENTS: usize = 2;
 /// Many projects share each of these, so there it takes one more.
-const HOSTS: [&str; 6] = ["org/apache/", "org/eclipse/", "com/google/", "com/github/", "io/github/", "net/sf/"];
+const HOSTS: [&str; 6] = [
+    "org/apache/",
+    "org/eclipse/",
+    "com/google/",
+    "com/github/",
+    "io/github/",
+    "net/sf/",
+];
 
 /// The classes near the inputs, with all their supertypes, and those of the inputs' own project.
 /// Another module may implement an interface without being named anywhere.
@@ -53,7 +60,9 @@ pub fn classpath_near(inputs: &Inputs, classpath: Inputs) -> Inputs {
 fn project(name: &str) -> &str {
     let is_hosted = HOSTS.iter().any(|it| name.starts_with(it));
     let slashes = name.match_indices('/');
-    let slash = slashes.take(PROJECT_SEGMENTS + usize::from(is_hosted)).last();
+    let slash = slashes
+        .take(PROJECT_SEGMENTS + usize::from(is_hosted))
+        .last();
     &name[..slash.map_or(0, |it| it.0 + 1)]
 }
 

@@ -1,5 +1,6 @@
 import java.util.*;
 import java.util.function.Consumer;
+import java.util.stream.*;
 
 /** The counterparts of `PinnedRows`: what is kept has the bulk. */
 public class NeededRows extends Common {
@@ -24,6 +25,20 @@ public class NeededRows extends Common {
         parts.forEach((name, part) -> copy.put(name, part));
         serve();
         sink += copy.size();
+    }
+
+    public static void aStreamLooksUpEveryValue() throws Exception {
+        Map<String, byte[]> parts = new HashMap<>();
+        parts.put("payload", load());
+        shelf = Stream.of("payload").map(name -> parts.get(name)).collect(Collectors.toList());
+        serve();
+    }
+
+    public static void theMappedPartIsTheBulk() throws Exception {
+        List<Holder> holders = new ArrayList<>();
+        holders.add(new Holder(load()));
+        shelf = holders.stream().map(Holder::data).collect(Collectors.toList());
+        serve();
     }
 
     static <T> void each(List<T> all, Consumer<T> action) { all.forEach(action); }

@@ -3,6 +3,8 @@
 //! What such a method hands to the function does not escape there. Its summary says that the function
 //! may hold it, and the caller, which knows the function, works out the rest.
 
+use smallvec::SmallVec;
+
 use super::operands::escape;
 use super::{Effect, Place, PointsTo, Route};
 use crate::ir::{Operands, ValueId};
@@ -15,7 +17,7 @@ use crate::program::Behaviour;
 pub fn callbacks(graph: &PointsTo, call: Call) -> Operands {
     let summary = call.summary;
     if summary.does(Behaviour::CALLS_BACK) {
-        // Kotlin passes a null after the arguments of a function that has defaults.
+        // Kotlin passes a number and a null after the arguments of a function that has defaults.
         let last = call.operands.iter().rposition(|&it| graph.is_reference(it));
         return last.map_or(Operands::NONE, Operands::only);
     }
@@ -36,31 +38,23 @@ fn open_parameter(graph: &PointsTo, value: ValueId) -> Option<usize> {
     (graph.cx.is_summary() && index < Operands::DISTINCT).then_some(index)
 }
 
-/// The operands that the arguments of a function, which is operand `index`, may keep alive.
-pub fn sources<'a>(
-    graph: &PointsTo<'a>,
-    call: Call<'a>,
-    index: usize,
-) -> impl Iterator<Item = ValueId> + use<'a> {
-    let is_detached = |&stream: &ValueId| !Pipeline::of(&graph.cx, stream).holds_source(&graph.cx);
-    let fed = match call.summary.links.calls_back.has(index) {
-        true => call.summary.escapes.to(Holders::operand(index)),
-        false => Operands::ALL
-            .without(Operands::FIRST.when(call.operands.first().is_some_and(is_detached))),
+/// What the arguments of a function, which is operand `index`, may keep alive.
+pub fn sources<'a>(graph: &PointsTo<'a>, call: Call<'a>, index: usize) -> SmallVec<ValueId, 4> {
+    let summary = call.summary;
+    let fed = match call.operands {
+        _ if summary.links.calls_back.has(index) => summary.escapes.to(Holders::operand(index)),
+        &[stream, ..] if summary.does(Behaviour::REPEATS) => {
+            return Pipeline::kept_by(&graph.cx, stream, None);
+        }
+        _ => Operands::ALL,
     };
-    let operands = call.operands.iter().zip(0..);
-    operands
-        .filter(move |it| it.1 != index && fed.has(it.1))
-        .map(|it| *it.0)
+    let others = call.operands.iter().zip(0..).filter(|it| it.1 != index);
+    others.filter(|it| fed.has(it.1)).map(|it| *it.0).collect()
 }
 
 /// Hands the sources to a function that is no lambda of this method's.
 pub fn feed_unseen(graph: &mut PointsTo, call: Call, index: usize) {
-    let function = call
-        .operands
-        .get(index)
-        .copied()
-        .unwrap_or(ValueId::UNKNOWN);
+    let function = *call.operands.get(index).unwrap_or(&ValueId::UNKNOWN);
     let parameter = open_parameter(graph, function);
     graph.callbacks.extend(parameter.map(|it| (it, call.id)));
     for source in sources(graph, call, index) {

@@ -14,6 +14,10 @@ use crate::program::{Behaviour, TypeFlags};
 #[inline]
 pub fn apply<'a>(graph: &mut PointsTo<'a>, call: Call<'a>) {
     let (id, at, operands, summary) = (call.id, call.at, call.operands, call.summary);
+    graph.behaviours |= summary.behaviour;
+    if summary.hazards.worst.is_some() || summary.hazards.requests {
+        graph.hazardous.push(id);
+    }
     if call.callee.result.is_reference() {
         make_result(graph, call);
         size_result(graph, call);
@@ -28,13 +32,9 @@ pub fn apply<'a>(graph: &mut PointsTo<'a>, call: Call<'a>) {
         let item = graph.put_new(batch, at, Route::Forwarded, Place::Unknown);
         graph[item].traits = Traits::ITEM;
     }
-    if call.sizes().filling.is_nothing() && graph.cx.program.calls.has_code(call.callee.node) {
-        let grown = summary
-            .links
-            .grows
-            .indexes()
-            .filter_map(|it| operands.get(it));
-        for &container in grown {
+    if !summary.links.grows.is_empty() && call.sizes().filling.is_nothing() {
+        let grown = summary.links.grows.indexes();
+        for &container in grown.filter_map(|it| operands.get(it)) {
             let added = graph.put_new(container, at, destination(call).0, Place::Cell);
             graph.note_size(added, id, SizeSource::Growth);
         }
@@ -130,11 +130,9 @@ fn make_result<'a>(graph: &mut PointsTo<'a>, call: Call<'a>) {
         } else if traits.contains(Traits::ITEM) {
             take_part(graph, edge(Link::TakenFrom).guessed_if(true));
         } else if !graph[id].is_plain {
-            let kept = match summary
-                .behaviour
-                .intersects(Behaviour::GATHERS | Behaviour::LIMITS)
-            {
-                true => Pipeline::kept_by(&graph.cx, operand, call),
+            let ends_a_stream = summary.does(Behaviour::GATHERS) || summary.does(Behaviour::LIMITS);
+            let kept = match ends_a_stream {
+                true => Pipeline::kept_by(&graph.cx, operand, Some(call)),
                 false => SmallVec::from([operand]),
             };
             for kept in kept {
@@ -185,34 +183,39 @@ fn size_result(graph: &mut PointsTo, call: Call) {
 
 /// Whether it may be a helper that decodes, splits or parses the text that it is given.
 fn returns_a_copy(graph: &PointsTo) -> bool {
-    let is_text =
-        |it: ValueId| graph[it].type_key.is_primitive_array() || graph[it].type_key.is_string();
-    let copies_text = |it: Call| {
-        let is_given = |&it: &ValueId| graph.cx.body.parameter_index(it).is_some() && is_text(it);
-        // To put a name into a message is no such thing.
-        it.summary.does(Behaviour::COPIES)
-            && (it.callee.has_receiver || !it.callee.result.is_string())
-            && it.operands.iter().any(is_given)
+    let is_given_text = |&it: &ValueId| {
+        let class = graph[it].type_key;
+        graph.cx.body.parameter_index(it).is_some()
+            && (class.is_primitive_array() || class.is_string())
     };
-    !graph.returned.is_empty() && graph.cx.calls().any(copies_text)
+    // To put a name into a message is no such thing.
+    let is_concatenation = |it: &Call| !it.callee.has_receiver && it.callee.result.is_string();
+    let mut copies = graph
+        .calls_that(Behaviour::COPIES)
+        .filter(|it| !is_concatenation(it));
+    !graph.returned.is_empty() && copies.any(|it| it.operands.iter().any(is_given_text))
 }
 
 /// Builders are everywhere, so what they are given counts only in a loop, beside something sized, or
 /// in a method that fills its caller's.
 pub fn append(graph: &mut PointsTo) {
-    let cx = graph.cx;
     graph.has_sizes = graph.has_sizes || returns_a_copy(graph);
+    let cx = graph.cx;
     let appends = |it: &Call| {
-        let copies = it.summary.does(Behaviour::COPIES) && it.callee.is_constructor;
-        (copies || it.summary.does(Behaviour::APPENDS)) && !it.operands.is_empty()
+        (it.callee.is_constructor || it.summary.does(Behaviour::APPENDS)) && !it.operands.is_empty()
     };
-    let in_loop = || (cx.calls().filter(appends)).any(|it| cx.body.control.is_in_loop(it.at));
-    let is_builder = |it: ValueId| cx.flags(graph[it].type_key).contains(TypeFlags::IN_MEMORY);
-    let is_given_one = || cx.body.parameters().any(|it| is_builder(it.1));
-    if !graph.has_sizes && (cx.body.control.loops.is_empty() || !in_loop()) && !is_given_one() {
+    let calls = graph.calls_that(Behaviour::APPENDS | Behaviour::COPIES);
+    let calls: SmallVec<_, 8> = calls.filter(appends).collect();
+    let is_a_callers_builder = |it: ValueId| {
+        cx.body.parameter_index(it).is_some()
+            && cx.flags(graph[it].type_key).contains(TypeFlags::IN_MEMORY)
+    };
+    let counts =
+        |it: &Call| cx.body.control.is_in_loop(it.at) || is_a_callers_builder(it.operands[0]);
+    if !graph.has_sizes && !calls.iter().any(counts) {
         return;
     }
-    for call in cx.calls().filter(appends) {
+    for call in calls {
         let route = if call.callee.is_constructor {
             Route::Direct
         } else {

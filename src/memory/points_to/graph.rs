@@ -8,8 +8,9 @@ use super::{Certainty, Coverage, Edge, Effect, Link, ObjectId, Place, Route, Siz
 use crate::classfile::InsnId;
 use crate::flow::Bits;
 use crate::ir::{Loop, Operands, Operation, TypeKey, ValueId};
-use crate::memory::context::Context;
+use crate::memory::context::{Call, Context};
 use crate::memory::domains::Traits;
+use crate::program::Behaviour;
 
 /// A store that could go to more objects than this counts as an escape.
 const MAX_BASES: usize = 24;
@@ -26,6 +27,10 @@ pub struct PointsTo<'a> {
     pub sized: Vec<(ObjectId, ValueId, SizeSource)>,
     /// Whether any size is worth working out. In most methods none is.
     pub has_sizes: bool,
+    /// What the tables say of any of the calls, and the calls that have a hazard or make a request.
+    /// In most methods these spare a search.
+    pub(super) behaviours: Behaviour,
+    pub hazardous: SmallVec<ValueId, 8>,
     pub lambdas_run: Vec<LambdaRun>,
     /// The parameters that are run as functions, each with a call that does so.
     pub callbacks: Vec<(usize, ValueId)>,
@@ -105,6 +110,8 @@ impl<'a> PointsTo<'a> {
             closings: Vec::new(),
             sized: Vec::new(),
             has_sizes: false,
+            behaviours: Behaviour::empty(),
+            hazardous: SmallVec::new(),
             lambdas_run: Vec::new(),
             callbacks: Vec::new(),
             returned: SmallVec::new(),
@@ -197,6 +204,12 @@ impl<'a> PointsTo<'a> {
 
     pub fn is_reference(&self, value: ValueId) -> bool {
         self[value].type_key.is_reference()
+    }
+
+    /// The calls of which the tables say any of this.
+    pub fn calls_that(&self, any: Behaviour) -> impl Iterator<Item = Call<'a>> + use<'a> {
+        let calls = self.behaviours.intersects(any).then(|| self.cx.calls());
+        (calls.into_iter().flatten()).filter(move |it| it.summary.behaviour.intersects(any))
     }
 
     pub fn is_made_in(&self, object: ObjectId, around: &Loop) -> bool {

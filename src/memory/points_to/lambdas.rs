@@ -112,18 +112,9 @@ fn bulky(graph: &PointsTo, call: Call, lambda: Call, operands: Operands) -> Oper
         }
         _ => false,
     };
-    let parameters = program
-        .members
-        .body(body)
-        .operations()
-        .take(Operands::DISTINCT);
-    operands.without(
-        parameters
-            .enumerate()
-            .filter(is_slight)
-            .map(|it| it.0)
-            .collect(),
-    )
+    let parameters = program.members.body(body).operations().enumerate();
+    let slight = parameters.take(Operands::DISTINCT).filter(is_slight);
+    operands.without(slight.map(|it| it.0).collect())
 }
 
 fn may_store(graph: &mut PointsTo, call: Call, object: ValueId, holder: ValueId) {
@@ -143,13 +134,17 @@ fn pass_arguments(graph: &mut PointsTo, call: Call, position: usize, lambda: Cal
             let effect = Effect::Remove(Place::Unknown, Coverage::Some);
             graph.change(other, call.at, Route::Forwarded, effect);
         }
-        for (index, &captured) in lambda.operands.iter().enumerate() {
-            let stored = body.escapes.to(Holders::operand(index));
-            if graph.is_reference(captured)
-                && has_argument(lambda, bulky(graph, call, lambda, stored))
-                && sources(graph, call, position).any(|it| it == other)
-            {
-                may_store(graph, call, other, captured);
+    }
+    for (index, &captured) in lambda.operands.iter().enumerate() {
+        let stored = bulky(
+            graph,
+            call,
+            lambda,
+            body.escapes.to(Holders::operand(index)),
+        );
+        if graph.is_reference(captured) && has_argument(lambda, stored) {
+            for source in sources(graph, call, position) {
+                may_store(graph, call, source, captured);
             }
         }
     }

@@ -82,9 +82,9 @@ fn is_cell(graph: &PointsTo, edge: Edge) -> bool {
 pub fn copies_little_of(graph: &PointsTo, call: Call, operand: ValueId) -> bool {
     let cx = &graph.cx;
     let has_bulky_keys = |map: Option<&ValueId>| {
-        let mut puts = cx
-            .calls()
-            .filter(|it| it.summary.does(Behaviour::ASSOCIATES) && it.at < call.at);
+        let mut puts = graph
+            .calls_that(Behaviour::ASSOCIATES)
+            .filter(|it| it.at < call.at);
         puts.any(|it| matches!(it.operands, [into, key, _] if Some(into) == map && key.index() >= ValueId::FIXED && !is_slight(graph, (*key).into())))
     };
     let shows_little = |view: Call| match *view.operands {

@@ -76,7 +76,7 @@ fn needs_as_much(locals: &Locals, retained: Retained, site: &HazardSite) -> bool
 /// few lines, and the buffer is up to twice as large.
 fn is_binary_input(locals: &Locals, retained: Retained) -> bool {
     let graph = &locals.memory.graph;
-    let buffer = TypeKey::of_name(b"java/io/ByteArrayOutputStream");
+    let buffer = const { TypeKey::named("java/io/ByteArrayOutputStream") };
     let mut holders = (graph.edges.iter()).filter(|it| it.to == retained.source);
     graph[retained.source].type_key == buffer || holders.any(|it| graph[it.from].type_key == buffer)
 }

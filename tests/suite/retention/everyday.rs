@@ -230,3 +230,40 @@ fn an_audit_lists_what_is_peeked_from_a_shared_queue() {
         ["peeks pinned-after-last-use note head"]
     );
 }
+
+#[test]
+fn a_loop_of_requests_is_a_hazard_and_one_request_is_a_faint_one() {
+    let body = r#"interface Mailer { void send(String to); }
+        interface Counter { void count(String name); }
+        static class Tally implements Counter { public void count(String name) {} }
+        static byte[] load() throws Exception { return java.nio.file.Files.readAllBytes(java.nio.file.Path.of("in")); }
+        void mailed(Mailer mailer, List<String> names) throws Exception { byte[] all = load(); for (String it : names) mailer.send(it); }
+        void each(Mailer mailer, List<String> names) throws Exception { byte[] all = load(); names.forEach(mailer::send); }
+        void once(Mailer mailer) throws Exception { byte[] all = load(); mailer.send("a"); }
+        void counted(Counter counter, List<String> names) throws Exception { byte[] all = load(); for (String it : names) counter.count(it); }
+        void updated(java.sql.Statement sql, List<String> names) throws Exception { byte[] all = load(); for (String it : names) sql.execute(it); }
+        void queried(java.sql.Statement sql) throws Exception { byte[] all = load(); sql.execute("a"); }"#;
+    let expected = [
+        "each warning",
+        "mailed warning",
+        "queried note",
+        "updated warning",
+    ]
+    .map(|it| it.replace(' ', " pinned-after-last-use ") + " all");
+    assert_eq!(outline(&lint(body, "")), expected);
+}
+
+#[test]
+fn a_download_is_large_and_a_reply_or_a_vector_is_not() {
+    let body = r#"java.net.http.HttpClient http;
+        java.net.http.HttpRequest request;
+        void download() throws Exception { var all = http.send(request, java.net.http.HttpResponse.BodyHandlers.ofByteArray()); wait(); }
+        void reply() throws Exception { var all = http.send(request, java.net.http.HttpResponse.BodyHandlers.ofString()); wait(); }
+        static double[] matrix(int rows, int columns) { return new double[rows * columns]; }
+        static double[] column(int rows) { return matrix(rows, 1); }
+        void vector(int rows) throws Exception { double[] all = column(rows); wait(); }"#;
+    assert_eq!(
+        outline(&lint(body, "")),
+        ["download pinned-after-last-use warning all"]
+    );
+}
