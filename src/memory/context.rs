@@ -5,7 +5,7 @@ use super::summaries::Summaries;
 use crate::classfile::InsnId;
 use crate::fuel::Fuel;
 use crate::ir::{Body, Operation, SymbolId, TypeKey, Value, ValueId};
-use crate::program::{Callee, Program, TypeFlags};
+use crate::program::{Behaviour, Callee, Program, TypeFlags};
 
 /// For all questions about one method: about a tenth of a second.
 pub const FUEL: usize = 30_000_000;
@@ -33,6 +33,14 @@ pub struct Call<'a> {
 impl Call<'_> {
     pub fn sizes(&self) -> SizeEffects {
         self.summary.size_effects()
+    }
+
+    /// Whether its result has many elements, and is not just one large thing in a box.
+    pub fn returns_rows(&self) -> bool {
+        let size = self.sizes().result;
+        size.piece.is_some()
+            || size.grows && size.carrier == self.callee.result
+            || self.summary.does(Behaviour::GATHERS)
     }
 
     /// For a lambda: what its result is to its body.

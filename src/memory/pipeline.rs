@@ -152,12 +152,33 @@ pub fn is_few(cx: &Context, most: ValueId) -> bool {
     }
 }
 
+/// Whether it is a view of a map's keys, none of which the method is seen to make with some size.
+pub fn shows_only_keys(cx: &Context, view: &Call) -> bool {
+    let is_sized = |key: ValueId| match cx.call(key) {
+        Some(maker) => {
+            maker.sizes().result.is_substantial() || maker.summary.does(Behaviour::PRESIZED)
+        }
+        None => matches!(
+            cx.body.operation(key),
+            Some(Operation::New(_) | Operation::NewArray(_))
+        ),
+    };
+    let puts_a_sized_key = |it: Call| {
+        it.summary.does(Behaviour::ASSOCIATES)
+            && matches!(*it.operands, [map, key, _] if view.operands == [map] && is_sized(key))
+    };
+    view.summary.does(Behaviour::KEYS | Behaviour::VIEWS)
+        && cx.fuel.burn(cx.body.value_count())
+        && !cx.calls().any(puts_a_sized_key)
+}
+
 fn detaches(cx: &Context, stage: &Call) -> bool {
     // Lines that are read do not hold their reader.
     stage.sizes().number == Amount::Input
         || stage.summary.does(Behaviour::LIMITS)
             && stage.operands.last().is_some_and(|&it| is_few(cx, it))
         || stage.summary.does(Behaviour::REDUCES)
+        || shows_only_keys(cx, stage)
         || stage.summary.does(Behaviour::MAPS) && makes_anew(cx, stage)
 }
 

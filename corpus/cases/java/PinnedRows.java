@@ -1,4 +1,5 @@
 import java.io.*;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.*;
 import java.util.function.Consumer;
@@ -85,7 +86,7 @@ public class PinnedRows extends Common {
     }
 
     public static void aHelperParsesTheText() throws Exception {
-        List<Row> rows = parse(Files.readString(input().toPath()));
+        List<Row> rows = parse(Files.readString(input().toPath(), StandardCharsets.ISO_8859_1));
         sink += rows.size();
         serve();
     }

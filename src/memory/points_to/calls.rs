@@ -169,13 +169,9 @@ fn size_result(graph: &mut PointsTo, call: Call) {
     };
     let is_whole =
         callee.result_flags.contains(TypeFlags::PLAIN) || summary.does(Behaviour::PRESIZED);
-    let size = call.sizes().result;
-    let has_many = size.piece.is_some() || size.grows && size.carrier == callee.result;
     let sized = match is_whole {
         true => id.into(),
-        false if has_many || source == SizeSource::Gathered => {
-            graph.hold_new(id, Some(at), Place::Rows)
-        }
+        false if call.returns_rows() => graph.hold_new(id, Some(at), Place::Rows),
         false => graph.hold_new(id, Some(at), Place::Unknown),
     };
     graph.note_size(sized, id, source);

@@ -111,6 +111,10 @@ pub fn affect(graph: &mut PointsTo, call: Call, is_guess: bool) {
             if is_known && position == 0 && std::mem::take(&mut may_be_view) {
                 graph.connect(Edge::new(holder, Link::Views, operand));
             } else if is_known && !is_guess && !is_narrow_view(graph, operand) {
+                let copies_rows = callee.is_constructor
+                    && summary.does(Behaviour::UNPACKS)
+                    && graph.cx.call(operand).is_some_and(|it| it.returns_rows());
+                let place = if copies_rows { Place::Rows } else { place };
                 graph.change(holder, at, route, Effect::Store(operand.into(), place));
             } else {
                 graph.change(holder, at, route, Effect::MayStore(operand.into(), place));

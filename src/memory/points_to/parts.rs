@@ -7,7 +7,7 @@ use super::{Edge, Link, ObjectId, PointsTo};
 use crate::ir::{Operation, ValueId};
 use crate::memory::context::Call;
 use crate::memory::domains::{PartKind, Traits};
-use crate::memory::pipeline::is_few;
+use crate::memory::pipeline::{is_few, shows_only_keys};
 use crate::program::{Behaviour, TypeFlags};
 
 /// Kotlin checks for null between a generic call and the cast of its result.
@@ -81,15 +81,9 @@ fn is_cell(graph: &PointsTo, edge: Edge) -> bool {
 /// Whether the call copies the elements of a view that shows little: keys, or the start of a list.
 pub fn copies_little_of(graph: &PointsTo, call: Call, operand: ValueId) -> bool {
     let cx = &graph.cx;
-    let has_bulky_keys = |map: Option<&ValueId>| {
-        let mut puts = graph
-            .calls_that(Behaviour::ASSOCIATES)
-            .filter(|it| it.at < call.at);
-        puts.any(|it| matches!(it.operands, [into, key, _] if Some(into) == map && key.index() >= ValueId::FIXED && !is_slight(graph, (*key).into())))
-    };
     let shows_little = |view: Call| match *view.operands {
         [_, ValueId::ZERO, end] => view.summary.does(Behaviour::NARROWS) && is_few(cx, end),
-        _ => view.summary.does(Behaviour::KEYS) && !has_bulky_keys(view.operands.first()),
+        _ => shows_only_keys(cx, &view),
     };
     call.summary.does(Behaviour::UNPACKS) && cx.call(operand).is_some_and(shows_little)
 }
