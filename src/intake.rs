@@ -10,7 +10,7 @@ use crate::archive::{self, Cause, ClassId, Inputs};
 use crate::classfile::{ClassFile, Malformed, NEWEST_VERSION};
 use crate::config::{Config, FileError};
 use crate::memory::{Analyser, Demand, Estimates, MethodFacts};
-use crate::program::{Fault, FaultCause, Program, classpath_near};
+use crate::program::{Classpath, Fault, FaultCause, Program};
 use crate::suppress::unmatched_patterns;
 use crate::text::count;
 
@@ -171,7 +171,7 @@ impl Intake {
     }
 
     pub fn of(inputs: Inputs, config: &Config, demand: Demand, treatment: &str) -> Self {
-        let classpath = classpath_near(&inputs, Inputs::open(&config.classpath));
+        let classpath = Classpath::near(&inputs, Inputs::open(&config.classpath));
         let program = Program::index(&inputs, classpath, config);
         let estimates = Estimates::solve(&program, config.threshold, demand);
         let mut remarks = Remarks::on_settings(&inputs, config);

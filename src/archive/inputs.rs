@@ -101,9 +101,8 @@ impl Inputs {
     }
 
     /// A selection of these classes, with all the problems.
-    pub fn only(self, is_chosen: impl Fn(ClassId) -> bool) -> Self {
-        let chosen = self.ids().filter(|&id| is_chosen(id));
-        let selection = Self::selection(chosen.map(|id| (&self, id)));
+    pub fn only(self, chosen: &[ClassId]) -> Self {
+        let selection = Self::selection(chosen.iter().map(|&id| (&self, id)));
         Self {
             problems: self.problems,
             ..selection

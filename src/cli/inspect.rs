@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::inspect::{Inspector, Miss, Selector, reasons};
 use crate::intake::{Intake, Problem, Remarks};
 use crate::memory::Demand;
-use crate::program::{Program, field_uses};
+use crate::program::{Classpath, Program, field_uses};
 use crate::report::inspect as report;
 use crate::rewrite::Surroundings;
 
@@ -211,7 +211,11 @@ fn show_field(
 ) -> Unread {
     let (class, name) =
         (selector.field()).ok_or("name a class and its field, as in 'com.acme.Cache#entries'")?;
-    let program = Program::index(inputs, Inputs::open(&config.classpath), config);
+    let program = Program::index(
+        inputs,
+        Classpath::whole(Inputs::open(&config.classpath)),
+        config,
+    );
     let [class, name] = [&class, name].map(cesu8::to_java_cesu8);
     let Some(uses) = field_uses(&program, inputs, &class, &name) else {
         return Err(selector

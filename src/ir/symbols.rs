@@ -75,16 +75,7 @@ pub struct Packages {
 const FINDER_VERBS: [&[u8]; 8] = [
     b"find", b"load", b"fetch", b"select", b"query", b"list", b"getAll", b"readAll",
 ];
-/// These are finders in a class of any name.
-const FINDERS_OF_ALL: [&[u8]; 5] = [
-    b"findAll",
-    b"loadAll",
-    b"fetchAll",
-    b"selectAll",
-    b"listAll",
-];
-const FINDER_RESULTS: [&[u8]; 5] = [
-    b")Ljava/util/Map;",
+const FINDER_RESULTS: [&[u8]; 4] = [
     b")Ljava/util/List;",
     b")Ljava/util/Set;",
     b")Ljava/util/Collection;",
@@ -112,7 +103,7 @@ impl Packages {
         let has = |text, word: &[u8]| memchr::memmem::find(text, word).is_some();
         FINDER_RESULTS.iter().any(|it| descriptor.ends_with(it))
             && FINDER_VERBS.iter().any(|it| name.starts_with(it))
-            && (FINDERS_OF_ALL.contains(&name) || self.repositories.iter().any(|it| class.ends_with(it.as_bytes())))
+            && self.repositories.iter().any(|it| class.ends_with(it.as_bytes()))
             // These ask for only a few.
             && !["Top", "First", "Page", "Recent", "Latest"].iter().any(|it| has(name, it.as_bytes()))
             && !has(descriptor, b"Page")
@@ -170,10 +161,8 @@ impl<'a> Mention<'a> {
         }
         // Kotlin's `f$default` is `f` with a mask of the missing arguments, and a null, at the end.
         let plain_name = member.name.strip_suffix(b"$default");
-        if let Some(mask) = integers
-            .indexes()
-            .next_back()
-            .filter(|_| plain_name.is_some())
+        if plain_name.is_some()
+            && let Some(mask) = integers.indexes().next_back()
         {
             let own: Operands = (0..mask).collect();
             (references, integers) = (references & own, integers & own);

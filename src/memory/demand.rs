@@ -7,7 +7,7 @@
 //! These tests look at no objects, and err towards "yes". A test compares the findings with those
 //! that summaries of the whole program give.
 
-use super::domains::{Amount, HazardKind, Repetition, Size, Summary, Traits};
+use super::domains::{Amount, HazardKind, Size, Summary, Traits};
 use super::summaries::Summaries;
 use crate::config::Config;
 use crate::finding::Rule;
@@ -76,7 +76,7 @@ impl Interest {
         });
         if has_sizes
             || may_idle
-            || summary.links.repetition == Repetition::OverAnInput
+            || !summary.links.runs_over_input.is_empty()
             || summary.behaviour.intersects(by_tables)
             || traits.contains(Traits::WEAK_KEYS)
         {

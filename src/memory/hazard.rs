@@ -77,8 +77,9 @@ impl Hazards {
         for call in graph.hazardous.iter().filter_map(|&it| cx.call(it)) {
             if call.summary.hazards.requests {
                 this.requests |= !cx.body.control.may_skip(call.at);
-                (this.sites)
-                    .extend(is_repeated(estimator, call.at).then(|| HazardSite::of_requests(call)));
+                if is_repeated(estimator, call.at) {
+                    this.sites.push(HazardSite::of_requests(call));
+                }
             }
             let Some(mut hazard) = call.summary.hazards.worst else {
                 continue;
@@ -250,14 +251,12 @@ fn repeating<'a>(
     graph: &'a PointsTo,
     is_such: fn(HazardEffects) -> bool,
 ) -> impl Iterator<Item = Call<'a>> {
-    let is_such = move |it: &&LambdaRun| {
-        it.is_repeated
-            && graph
-                .cx
-                .lambda(it.lambda)
-                .is_some_and(|it| is_such(it.summary.hazards))
-    };
-    (graph.lambdas_run.iter().filter(is_such)).filter_map(|it| graph.cx.call(it.call))
+    let cx = &graph.cx;
+    let repeated = graph.lambdas_run.iter().filter(|it| it.is_repeated);
+    repeated.filter_map(move |run| {
+        let hazards = cx.lambda(run.lambda)?.summary.hazards;
+        cx.call(run.call).filter(|_| is_such(hazards))
+    })
 }
 
 fn is_repeated(estimator: Estimator, at: InsnId) -> bool {

@@ -133,8 +133,10 @@ fn tell_part_from_bulk(estimator: Estimator, mut edge: Edge) -> Edge {
     let whole = (edge.link.leads_to_whole()).then(|| estimator.size(edge.to));
     if let Some(whole) = whole.filter(|it| it.is_large(estimator.cx().threshold())) {
         let part = estimator.snapshot.graph[edge.from];
+        let may_be_the_input =
+            part.type_key.is_primitive_array() || part.is_plain && part.type_key == whole.carrier;
         let is_one_of_many = whole.piece.is_some() && (edge.link != Link::PartOf || part.is_plain)
-            || whole.grows && edge.link == Link::ElementOf && !part.type_key.is_primitive_array();
+            || whole.grows && edge.link == Link::ElementOf && !may_be_the_input;
         let may_be_inside_bulk =
             part.type_key.is_primitive_array() && !whole.carrier.is_primitive_array();
         edge.retains = !is_one_of_many

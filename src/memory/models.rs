@@ -1,7 +1,7 @@
 //! The summaries that follow from no one body: those of the tables, and of calls with several targets.
 
 use super::domains::{Amount, Escape, Hazard, HazardKind, Holders, Size, Summary, Traits};
-use super::domains::{HazardEffects, PartKind, Repetition, SizeEffects, TraitEffects};
+use super::domains::{HazardEffects, PartKind, SizeEffects, TraitEffects};
 use super::summaries::Summaries;
 use crate::classfile::Access;
 use crate::ir::{Lambda, Operands, TypeKey};
@@ -38,12 +38,8 @@ pub fn of_stub(stub: &Stub, calls: &CallGraph, summaries: &Summaries) -> Summary
     };
     summary.behaviour = stub.model.behaviour;
     summary.links.unfolds |= summary.does(Behaviour::UNFOLDS);
-    if summary.does(Behaviour::REPEATS) {
-        summary.links.repetition = match summary.does(Behaviour::STREAMS) {
-            true => Repetition::OverAnInput,
-            false => Repetition::InALoop,
-        };
-    }
+    summary.links.repeats = Operands::ALL.when(summary.does(Behaviour::REPEATS));
+    summary.links.runs_over_input = (summary.links.repeats).when(summary.does(Behaviour::STREAMS));
     add_hazards(&mut summary.hazards, stub);
     add_traits(&mut summary.traits, stub);
     add_sizes(&mut summary.sizes, stub);

@@ -66,7 +66,6 @@ impl<'a> Pipeline<'a> {
             _ if is_own && is_sized(stage) => amount(stage.id),
             _ => length,
         };
-
         let source = self
             .stages
             .last()
@@ -143,7 +142,7 @@ pub fn is_few(cx: &Context, most: ValueId) -> bool {
         it == ValueId::ONE
             || matches!(
                 cx.body.operation(it),
-                Some(Operation::Number(Number(..FEW_ELEMENTS)) | Operation::Parameter(_))
+                Some(Operation::Number(Number(..FEW_ELEMENTS)))
             )
     };
     match cx.call(most) {

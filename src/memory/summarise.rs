@@ -2,7 +2,7 @@
 
 use super::context::Call;
 use super::domains::{
-    Amount, Escape, Hazard, HazardKind, Holders, PartKind, Repetition, Size, SizeEffects, Summary,
+    Amount, Escape, Hazard, HazardKind, Holders, LinkEffects, PartKind, Size, SizeEffects, Summary,
     Traits,
 };
 use super::hazard::HazardSite;
@@ -28,15 +28,12 @@ pub fn summarise(memory: &MethodMemory) -> Summary {
         let parameter = graph.parameter_index(removal.object).filter(|_| is_telling);
         summary.links.empties |= parameter.map_or(Operands::NONE, Operands::only);
     }
-    summary.links.grows = graph.grows.without(summary.links.empties);
+    summary.links.grows = grown_parameters(memory).without(summary.links.empties);
     for &returned in &graph.returned {
         add_result(memory, returned.into(), &mut summary);
     }
     summary.links.unfolds = lazy_lists::remembers_rest(graph);
-    for &(parameter, call) in &graph.callbacks {
-        summary.links.calls_back |= Operands::only(parameter);
-        summary.links.repetition = summary.links.repetition.max(repetition(memory, call));
-    }
+    add_callbacks(memory, &mut summary.links);
     add_parameters(memory, &mut summary);
     add_hazards(memory, &mut summary);
     add_sizes(memory, &mut summary);
@@ -47,21 +44,44 @@ pub fn summarise(memory: &MethodMemory) -> Summary {
     }
 }
 
-/// How often the method runs a function by this call of it.
-fn repetition(memory: &MethodMemory, call: ValueId) -> Repetition {
+/// The parameters to which every path adds a new object that nothing else gets.
+fn grown_parameters(memory: &MethodMemory) -> Operands {
+    let graph = &memory.graph;
+    if !graph.accumulates {
+        return Operands::NONE;
+    }
+    let grows = |&(index, parameter): &(usize, ValueId)| {
+        graph.edges_from(parameter.into()).any(|it| {
+            it.place.accumulates()
+                && !it.is_guess
+                && memory.escapes.of(it.to).may == Holders::operand(index)
+                && it.at.is_some_and(|at| !graph.cx.body.control.may_skip(at))
+        })
+    };
+    let parameters = graph.cx.body.parameters();
+    parameters.filter(grows).map(|it| it.0).collect()
+}
+
+fn add_callbacks(memory: &MethodMemory, links: &mut LinkEffects) {
     let (estimator, cx) = (memory.estimator(), &memory.graph.cx);
-    let Some(call) = cx.call(call) else {
-        return Repetition::Once;
-    };
-    let of_loop = |around| match estimator.trips(around).0 {
-        Amount::Input => Repetition::OverAnInput,
-        _ => Repetition::InALoop,
-    };
-    let own = match estimator.runs(call) {
-        Amount::Input => Repetition::OverAnInput,
-        _ => call.summary.links.repetition,
-    };
-    (cx.body.control.loops_around(call.at).map(of_loop)).fold(own, Repetition::max)
+    let control = cx.body.control;
+    for callback in &memory.graph.callbacks {
+        let function = Operands::only(callback.parameter);
+        links.calls_back |= function;
+        let Some(call) = cx.call(callback.call) else {
+            continue;
+        };
+        let is_on_each_row = |around| {
+            estimator.trips(around).0 == Amount::Input
+                && !control.trip_may_skip(around, call.at..=call.at)
+        };
+        let repeats = call.summary.links.repeats.has(callback.operand);
+        links.repeats |= function.when(repeats || control.is_in_loop(call.at));
+        links.runs_over_input |= function.when(
+            estimator.runs(call, callback.operand) == Amount::Input
+                || control.loops_around(call.at).any(is_on_each_row),
+        );
+    }
 }
 
 fn add_parameters(memory: &MethodMemory, summary: &mut Summary) {

@@ -4,15 +4,16 @@
 //! What is left out is unknown code, as it is without a classpath.
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use rustc_hash::FxHashSet;
 
 use crate::archive::{ClassId, Inputs};
 use crate::classfile::{ClassFile, descriptor, text};
 use crate::ir::ClassKey;
 
 /// How far references are followed: to the classes that the inputs name, and to those that these name.
-const REFERENCES_FOLLOWED: u8 = 2;
+const REFERENCES_FOLLOWED: usize = 2;
+/// Beyond those only supertypes are, and no real class has so long a line of them.
+const MAX_DISTANCE: usize = 128;
 /// So many names of a package, as in `com/acme/`, are taken to stand for one project.
 const PROJECT_SEGMENTS: usize = 2;
 /// Many projects share each of these, so there it takes one more.
@@ -25,35 +26,51 @@ const HOSTS: [&str; 6] = [
     "net/sf/",
 ];
 
-/// The classes near the inputs, with all their supertypes, and those of the inputs' own project.
-/// Another module may implement an interface without being named anywhere.
-pub fn classpath_near(inputs: &Inputs, classpath: Inputs) -> Inputs {
-    if classpath.is_empty() {
-        return classpath;
+#[derive(Default)]
+pub struct Classpath {
+    pub(super) classes: Inputs,
+    /// So many come first whose subtypes are all among the classes too.
+    pub(super) closed: usize,
+}
+
+impl Classpath {
+    pub fn whole(classes: Inputs) -> Self {
+        let closed = classes.len();
+        Self { classes, closed }
     }
-    let (files, mut named) = rayon::join(
-        || Files::list(&classpath),
-        || Named::in_all(inputs, inputs.ids().collect()),
-    );
-    let projects: FxHashSet<_> = named.own.iter().map(|it| project(it)).collect();
-    let mut next: Vec<_> = files.of_projects(&projects);
-    let (mut is_chosen, mut distance) = (vec![false; classpath.len()], 0);
-    loop {
-        let others = named
-            .others
-            .iter()
-            .filter(|_| distance < REFERENCES_FOLLOWED);
-        let names = named.own.iter().chain(&named.supertypes).chain(others);
-        next.extend(names.flat_map(|name| files.named(name)));
-        next.retain(|id| !std::mem::replace(&mut is_chosen[id.index()], true));
-        if next.is_empty() {
-            break;
+
+    /// The classes of the inputs' own project, since another module may implement an interface
+    /// without being named anywhere. Then those near the inputs, with all their supertypes.
+    pub fn near(inputs: &Inputs, all: Inputs) -> Self {
+        if all.is_empty() {
+            return Self::whole(all);
         }
-        named = Named::in_all(&classpath, std::mem::take(&mut next));
-        distance = distance.saturating_add(1);
+        let (files, mut named) = rayon::join(
+            || Files::list(&all),
+            || Named::in_all(inputs, &Vec::from_iter(inputs.ids())),
+        );
+        let mut chosen = files.of_projects(&named.own.iter().map(|it| project(it)).collect());
+        let (closed, mut seen) = (chosen.len(), FxHashSet::from_iter(chosen.iter().copied()));
+        let mut unread = 0;
+        for distance in 0..MAX_DISTANCE {
+            if distance >= REFERENCES_FOLLOWED {
+                named.others.clear();
+            }
+            let names = [&named.own, &named.supertypes, &named.others]
+                .into_iter()
+                .flatten();
+            let found = files.named(&names.map(String::as_str).collect());
+            chosen.extend(found.into_iter().filter(|&id| seen.insert(id)));
+            if unread == chosen.len() {
+                break;
+            }
+            named = Named::in_all(&all, &chosen[unread..]);
+            unread = chosen.len();
+        }
+        chosen[closed..].sort_unstable();
+        let classes = all.only(&chosen);
+        Self { classes, closed }
     }
-    drop(files);
-    classpath.only(|id| is_chosen[id.index()])
 }
 
 /// The start of a name or a path, up to and with the slash. It is empty for the unnamed package.
@@ -76,13 +93,13 @@ struct Named {
 
 impl Named {
     /// Passes over what cannot be read, which the index reports.
-    fn in_all(classes: &Inputs, ids: Vec<ClassId>) -> Self {
-        let add = |mut named: Self, id| {
+    fn in_all(classes: &Inputs, ids: &[ClassId]) -> Self {
+        let add = |mut named: Self, &id| {
             let bytes = classes.read(id).unwrap_or_default();
             (ClassFile::parse(&bytes).iter()).for_each(|class| named.add(class));
             named
         };
-        (ids.into_par_iter().fold(Self::default, add)).reduce(Self::default, Self::union)
+        (ids.par_iter().fold(Self::default, add)).reduce(Self::default, Self::union)
     }
 
     fn add(&mut self, class: &ClassFile) {
@@ -97,21 +114,11 @@ impl Named {
             add(&mut self.supertypes, name);
         }
         // A declared type may be a resource, though no instruction names it.
-        let results = class
-            .methods
-            .iter()
-            .map(|it| descriptor::result(it.descriptor));
-        let parameters = class
-            .methods
-            .iter()
-            .flat_map(|it| descriptor::parameters(it.descriptor));
-        let declared = class
-            .fields
-            .iter()
-            .map(|it| it.descriptor)
-            .chain(results)
-            .chain(parameters);
-        let types = declared.filter_map(descriptor::class_name);
+        let fields = class.fields.iter().map(|it| it.descriptor);
+        let signatures = class.methods.iter().flat_map(|it| {
+            descriptor::parameters(it.descriptor).chain([descriptor::result(it.descriptor)])
+        });
+        let types = fields.chain(signatures).filter_map(descriptor::class_name);
         for name in class.pool.classes().map(|it| it.1).chain(types) {
             add(&mut self.others, name);
         }
@@ -125,38 +132,32 @@ impl Named {
     }
 }
 
-/// The files of a classpath, by the last part of their path.
+/// The files of a classpath. Few have a wanted simple name, which is quick to test.
 struct Files<'a> {
     classpath: &'a Inputs,
-    by_simple_name: FxHashMap<ClassKey, SmallVec<ClassId, 2>>,
+    /// By class.
+    simple_names: Vec<ClassKey>,
 }
 
 impl<'a> Files<'a> {
     fn list(classpath: &'a Inputs) -> Self {
-        let key = |id| (simple_key(&classpath.class_path(id)), id);
-        let keys: Vec<_> = classpath.par_ids().map(key).collect();
-        let mut by_simple_name = FxHashMap::<_, SmallVec<_, _>>::default();
-        by_simple_name.reserve(keys.len());
-        for (key, id) in keys {
-            by_simple_name.entry(key).or_default().push(id);
-        }
+        let key = |id| simple_key(&classpath.class_path(id));
         Self {
             classpath,
-            by_simple_name,
+            simple_names: classpath.par_ids().map(key).collect(),
         }
     }
 
-    /// A file may lie below a prefix such as `BOOT-INF/classes`, or be given from within its package.
-    fn named(&self, name: &str) -> impl Iterator<Item = ClassId> {
-        let namesakes = self
-            .by_simple_name
-            .get(&simple_key(name))
-            .into_iter()
-            .flatten();
-        namesakes.copied().filter(move |&id| {
+    /// A file may lie below a prefix such as `BOOT-INF/classes`, or be given without its package.
+    fn named(&self, names: &FxHashSet<&str>) -> Vec<ClassId> {
+        let simple_names: FxHashSet<_> = names.iter().map(|it| simple_key(it)).collect();
+        let may_fit = |id: &ClassId| simple_names.contains(&self.simple_names[id.index()]);
+        let fits = |&id: &ClassId| {
             let path = self.classpath.class_path(id);
-            path.ends_with(name) || name.ends_with(&path)
-        })
+            let mut endings = path.match_indices('/').map(|it| &path[it.0 + 1..]);
+            !path.contains('/') || names.contains(&*path) || endings.any(|it| names.contains(it))
+        };
+        self.classpath.ids().filter(may_fit).filter(fits).collect()
     }
 
     fn of_projects(&self, projects: &FxHashSet<&str>) -> Vec<ClassId> {

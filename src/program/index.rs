@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::call_graph::CallGraph;
+use super::classpath::Classpath;
 use super::hierarchy::Hierarchy;
 use super::keep_alives::KeepAlives;
 use super::members::{Members, NodeId};
@@ -39,14 +40,20 @@ pub struct Program {
 
 impl Program {
     /// Reads every class of the inputs and of `classpath`.
-    pub fn index(inputs: &Inputs, classpath: Inputs, config: &Config) -> Self {
+    pub fn index(inputs: &Inputs, classpath: Classpath, config: &Config) -> Self {
         // From outside the pool, each of the many short parallel steps would wait for a wake-up.
         rayon::scope(|_| Self::index_in_pool(inputs, classpath, config))
     }
 
-    fn index_in_pool(inputs: &Inputs, classpath: Inputs, config: &Config) -> Self {
+    fn index_in_pool(inputs: &Inputs, classpath: Classpath, config: &Config) -> Self {
         let keep_alives = KeepAlives::new(&config.tables);
-        let library = &keep_alives.library;
+        let (
+            library,
+            Classpath {
+                classes: classpath,
+                closed,
+            },
+        ) = (&keep_alives.library, classpath);
         let class_count = inputs.len() + classpath.len();
         let interner = Interner::new(&library.packages, class_count);
         let progress = (config.progress).pass("Reading", class_count);
@@ -68,6 +75,7 @@ impl Program {
             hierarchy: &hierarchy,
             library,
             input_count: inputs.len() as u32,
+            closed_count: (inputs.len() + closed) as u32,
         };
         Self {
             calls: CallGraph::link(&resolver, &described, &types),

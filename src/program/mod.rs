@@ -20,7 +20,7 @@ mod users;
 mod uses;
 
 pub use call_graph::{CallGraph, Callee};
-pub use classpath::classpath_near;
+pub use classpath::Classpath;
 pub use fixpoint::{Interprocedural, Visit, solve};
 pub use index::Program;
 pub use keep_alives::{ClassKeepAlives, KeepAlives};

@@ -90,6 +90,8 @@ pub struct Resolver<'a> {
     pub library: &'a Library,
     /// The classes from here on are the classpath's.
     pub input_count: u32,
+    /// From here on, they may have subtypes that were not read.
+    pub closed_count: u32,
 }
 
 impl Resolver<'_> {
@@ -203,7 +205,7 @@ impl Resolver<'_> {
         ancestors.find(|&ancestor| self.declared(ancestor, symbol).next().is_some())
     }
 
-    /// None if the type has too many subtypes.
+    /// None if the type has too many subtypes, or the method is abstract and not all of them were read.
     fn targets(&self, owner: Option<TypeId>, declarer: TypeId, symbol: &Symbol) -> Option<Targets> {
         let mut targets = Targets::default();
         self.add_methods(&mut targets, declarer, symbol);
@@ -215,6 +217,10 @@ impl Resolver<'_> {
             return Some(targets);
         }
         let is_abstract = targets.methods.is_empty();
+        let definitions = &self.hierarchy[owner?].definitions;
+        if is_abstract && definitions.iter().all(|&it| it >= self.closed_count) {
+            return None;
+        }
         let (mut family, mut visited) = (SmallVec::<TypeId, 16>::from([owner?]), 0);
         while let Some(&class) = family.get(visited) {
             visited += 1;

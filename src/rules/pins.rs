@@ -139,17 +139,13 @@ fn add(mut group: Group, groups: &mut Vec<Group>, locals: &Locals) {
     let Some(known) = groups.iter_mut().find(is_same) else {
         return groups.push(group);
     };
-    let rank = |Group {
-                    claim,
-                    site,
-                    is_sure,
-                    ..
-                }: &Group| {
+    let rank = |it: &Group| {
+        let is_large = it.claim.retained.size.is_large(locals.threshold());
         (
-            claim.retained.size.is_large(locals.threshold()),
-            claim.is_item,
-            *is_sure,
-            Reverse(site.hazard.doubt),
+            is_large,
+            it.claim.is_item,
+            it.is_sure,
+            Reverse(it.site.hazard.doubt),
         )
     };
     if rank(&group) > rank(known) {

@@ -1,6 +1,7 @@
 import java.io.*;
 import java.util.*;
 import java.util.concurrent.*;
+import java.util.function.Consumer;
 import java.util.stream.*;
 
 /** What is small by its nature, or held only for a moment. */
@@ -20,6 +21,34 @@ public class CleanHarmless extends Common {
     public static void shortRangeOfHighNumbers() throws Exception {
         int[] ids = IntStream.range(9_999_990, 10_000_000).toArray();
         sink += ids.length;
+        serve();
+    }
+
+    public static void aCallbackEmptiesItsBatch() throws Exception {
+        List<String> batch = new ArrayList<>();
+        new Lines().lines().forEach(line -> { batch.add(line); if (batch.size() == 10) batch.clear(); });
+        sink += batch.size();
+        serve();
+    }
+
+    public static void countsByAnEnum() throws Exception {
+        Map<TimeUnit, Integer> counts = new HashMap<>();
+        BufferedReader lines = reader();
+        for (String line; (line = lines.readLine()) != null; ) counts.merge(TimeUnit.values()[line.length() % 2], 1, Integer::sum);
+        sink += counts.size();
+        serve();
+    }
+
+    static void table(Consumer<String> header, Consumer<String> row) throws IOException {
+        BufferedReader lines = reader();
+        header.accept(lines.readLine());
+        for (String line; (line = lines.readLine()) != null; ) row.accept(line);
+    }
+
+    public static void aCallbackThatRunsOnce() throws Exception {
+        List<String> header = new ArrayList<>();
+        table(header::add, line -> sink++);
+        sink += header.size();
         serve();
     }
 

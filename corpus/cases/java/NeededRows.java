@@ -41,6 +41,44 @@ public class NeededRows extends Common {
         serve();
     }
 
+    public static void aCallbackFillsTwoContainers() throws Exception {
+        List<Row> rows = new ArrayList<>();
+        Map<String, Row> byName = new HashMap<>();
+        new Lines().lines().map(Row::parse).forEach(row -> { rows.add(row); byName.put(row.name(), row); });
+        sink += rows.size();
+        serve();
+        sink += byName.size();
+    }
+
+    static List<Row> nonEmpty(List<Row> rows) {
+        List<Row> chosen = new ArrayList<>();
+        for (Row row : rows) if (row.size() > 0) chosen.add(row);
+        return chosen;
+    }
+
+    static Map<String, Row> index(List<Row> rows) {
+        Map<String, Row> byName = new HashMap<>();
+        for (Row row : rows) byName.put(row.name(), row);
+        return byName;
+    }
+
+    public static void onlyReferencesToLiveRows() throws Exception {
+        List<Row> rows = Row.readAll(), chosen = nonEmpty(rows), inOrder = new ArrayList<>();
+        Map<String, Row> byName = index(rows);
+        for (Row row : rows) inOrder.add(row);
+        sink += chosen.size() + byName.size() + inOrder.size();
+        serve();
+        sink += rows.size();
+    }
+
+    static List<Row> first(List<Row> rows, int count) { return rows.stream().limit(count).collect(Collectors.toList()); }
+
+    public static void aLimitThatTakesNearlyAll() throws Exception {
+        List<Row> rows = Row.readAll();
+        shelf = first(rows, rows.size() - 1);
+        serve();
+    }
+
     static <T> void each(List<T> all, Consumer<T> action) { all.forEach(action); }
 
     public static void aHelperRunsACallbackThatKeeps() throws Exception {

@@ -12,7 +12,7 @@ use crate::classfile::{ClassFile, text};
 use crate::config::Config;
 use crate::flow::VarId;
 use crate::heap::{Classes, FieldId, lambda_host};
-use crate::program::{NodeId, Program, Uses, field_uses, variable_uses};
+use crate::program::{Classpath, NodeId, Program, Uses, field_uses, variable_uses};
 
 /// So few classes are indexed in less time than it takes to choose among them.
 const FEW_CLASSES: usize = 1000;
@@ -100,7 +100,7 @@ impl<'c> Code<'c> {
         Self {
             given,
             classes,
-            program: Program::index(&inputs, Inputs::default(), config),
+            program: Program::index(&inputs, Classpath::default(), config),
             inputs,
             is_complete,
             reflects: looks.iter().any(|it| it.2),

@@ -10,7 +10,7 @@ pub enum HazardKind {
     Requests,
     BlockingInput,
     LongLoop,
-    /// A callee has one loop of unknown length inside another. No summary passes this on.
+    /// A callee runs one loop of unknown length inside another. No summary passes this on.
     NestedLoops,
     /// A wait of less than a second, which matters only in a loop.
     Nap,

@@ -15,5 +15,5 @@ pub use arguments::{Argument, Arguments};
 pub use escape::{Escape, Holders};
 pub use hazard::{Hazard, HazardKind};
 pub use size::Size;
-pub use summary::{HazardEffects, PartKind, Repetition, SizeEffects, Summary, TraitEffects};
+pub use summary::{HazardEffects, LinkEffects, PartKind, SizeEffects, Summary, TraitEffects};
 pub use traits::Traits;

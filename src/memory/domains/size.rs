@@ -55,6 +55,11 @@ impl Size {
         size
     }
 
+    /// For something of which it is only known that it is there.
+    pub fn one_byte() -> Self {
+        Self::of(Amount::Constant(1.0), TypeKey::REFERENCE)
+    }
+
     pub fn is_large(&self, threshold: f64) -> bool {
         self.grows || self.is_proved(threshold)
     }
@@ -139,7 +144,7 @@ impl Size {
         match trips {
             Amount::Constant(_) if exact => all = product,
             Amount::Scaled(_) if exact => (all, all.open_ended) = (product, self.is_substantial()),
-            Amount::Scaled(trips) if !self.is_substantial() => all.scaled = Some(trips.loosely()),
+
             Amount::Formula(..) if trips.is_large_by_shape() => {
                 (all.grows, all.is_by_shape) = (true, true)
             }

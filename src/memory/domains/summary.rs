@@ -40,19 +40,11 @@ pub struct LinkEffects {
     pub stores_deep: bool,
     /// The operands that it runs as functions. What it hands to one shows as escaping into it.
     pub calls_back: Operands,
-    pub repetition: Repetition,
+    /// Those that it runs in a loop, and those that it runs on each line or row of an input.
+    pub repeats: Operands,
+    pub runs_over_input: Operands,
     /// The result is the rest of a lazy list, which the first operand then remembers.
     pub unfolds: bool,
-}
-
-/// How often a method runs the function that it is given.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Repetition {
-    #[default]
-    Once,
-    InALoop,
-    /// For each line or row of an input.
-    OverAnInput,
 }
 
 /// What a result that is a part of an operand may be, from the least to the most.
@@ -150,7 +142,8 @@ impl Summary {
         ours.grows |= theirs.grows;
         ours.stores_deep |= theirs.stores_deep;
         ours.calls_back |= theirs.calls_back;
-        ours.repetition = ours.repetition.max(theirs.repetition);
+        ours.repeats |= theirs.repeats;
+        ours.runs_over_input |= theirs.runs_over_input;
         ours.unfolds |= theirs.unfolds;
         let (ours, theirs) = (&mut self.traits, other.traits);
         ours.result |= theirs.result;

@@ -5,6 +5,7 @@
 
 use smallvec::SmallVec;
 
+use super::graph::CallbackRun;
 use super::operands::escape;
 use super::{Effect, Place, PointsTo, Route};
 use crate::ir::{Operands, ValueId};
@@ -56,7 +57,13 @@ pub fn sources<'a>(graph: &PointsTo<'a>, call: Call<'a>, index: usize) -> SmallV
 pub fn feed_unseen(graph: &mut PointsTo, call: Call, index: usize) {
     let function = *call.operands.get(index).unwrap_or(&ValueId::UNKNOWN);
     let parameter = open_parameter(graph, function);
-    graph.callbacks.extend(parameter.map(|it| (it, call.id)));
+    graph
+        .callbacks
+        .extend(parameter.map(|parameter| CallbackRun {
+            call: call.id,
+            operand: index,
+            parameter,
+        }));
     for source in sources(graph, call, index) {
         if parameter.is_none() {
             escape(graph, source, call.at, true);

@@ -110,7 +110,6 @@ fn make_result<'a>(graph: &mut PointsTo<'a>, call: Call<'a>) {
             continue;
         }
         let edge = |link| Edge::new(id, link, operand);
-
         if links.returns.has(index) {
             graph.connect(edge(Link::Is));
             let inherited = graph[operand].traits & Traits::FOREIGN;
@@ -189,7 +188,11 @@ fn returns_a_copy(graph: &PointsTo) -> bool {
     let mut copies = graph
         .calls_that(Behaviour::COPIES)
         .filter(|it| !is_concatenation(it));
-    !graph.returned.is_empty() && copies.any(|it| it.operands.iter().any(is_given_text))
+    // One that cuts the text may return it whole only if it is short.
+    let may_shorten = || graph.calls_that(Behaviour::SLICES).next().is_some();
+    !graph.returned.is_empty()
+        && copies.any(|it| it.operands.iter().any(is_given_text))
+        && !may_shorten()
 }
 
 /// Builders are everywhere, so what they are given counts only in a loop, beside something sized, or

@@ -7,7 +7,7 @@ use super::object::Object;
 use super::{Certainty, Coverage, Edge, Effect, Link, ObjectId, Place, Route, SizeSource};
 use crate::classfile::InsnId;
 use crate::flow::Bits;
-use crate::ir::{Loop, Operands, Operation, TypeKey, ValueId};
+use crate::ir::{Loop, Operation, TypeKey, ValueId};
 use crate::memory::context::{Call, Context};
 use crate::memory::domains::Traits;
 use crate::program::Behaviour;
@@ -32,14 +32,20 @@ pub struct PointsTo<'a> {
     pub(super) behaviours: Behaviour,
     pub hazardous: SmallVec<ValueId, 8>,
     pub lambdas_run: Vec<LambdaRun>,
-    /// The parameters that are run as functions, each with a call that does so.
-    pub callbacks: Vec<(usize, ValueId)>,
+    pub callbacks: Vec<CallbackRun>,
     pub returned: SmallVec<ValueId, 4>,
     /// Whether it adds to a parameter, and whether it stores into something that one holds.
     pub accumulates: bool,
     pub stores_deep: bool,
-    /// The parameters that it adds something new to, on every path.
-    pub grows: Operands,
+}
+
+/// A call that runs a parameter as a function.
+#[derive(Clone, Copy)]
+pub struct CallbackRun {
+    pub call: ValueId,
+    /// Its position among the operands of that call, and among those of the method.
+    pub operand: usize,
+    pub parameter: usize,
 }
 
 /// A call that runs a lambda which was made here.
@@ -117,7 +123,6 @@ impl<'a> PointsTo<'a> {
             returned: SmallVec::new(),
             accumulates: false,
             stores_deep: false,
-            grows: Operands::NONE,
         }
     }
 

@@ -6,7 +6,7 @@ use super::operands::{affect, escape, gain, make};
 use super::{Coverage, Depth, Edge, Effect, LambdaRun, Link, Place, PointsTo, Route, SizeSource};
 use crate::ir::{Operands, Operation, TypeKey, ValueId};
 use crate::memory::context::Call;
-use crate::memory::domains::{Holders, Repetition, Traits};
+use crate::memory::domains::{Escape, Holders, Traits};
 use crate::memory::models::traits_made_by;
 use crate::memory::pipeline::terminal;
 use crate::program::{Behaviour, TypeFlags};
@@ -56,12 +56,12 @@ fn pass_lambda(
         size_result(graph, call, lambda, index);
     }
     if is_callback {
-        size_filling(graph, call, lambda);
+        size_filling(graph, call, lambda, index);
     }
     if !is_run && !is_callback {
         return;
     }
-    note_run(graph, call, lambda, is_run);
+    note_run(graph, call, (index, lambda), is_run);
     // What goes into something that it has captured is followed there, unless that is a function.
     let body = lambda.summary;
     let captured = (0..lambda.operands.len()).filter(|&it| !body.links.calls_back.has(it));
@@ -77,7 +77,7 @@ fn pass_lambda(
 }
 
 /// A stream's lambdas run in the call that ends it.
-fn note_run(graph: &mut PointsTo, call: Call, lambda: Call, is_at_once: bool) {
+fn note_run(graph: &mut PointsTo, call: Call, (index, lambda): (usize, Call), is_at_once: bool) {
     let hazards = lambda.summary.hazards;
     if hazards.worst.is_none() && hazards.loop_depth == 0 && !hazards.requests {
         return;
@@ -90,7 +90,7 @@ fn note_run(graph: &mut PointsTo, call: Call, lambda: Call, is_at_once: bool) {
     graph.lambdas_run.extend(running.map(|running| LambdaRun {
         call: running.id,
         lambda: lambda.id,
-        is_repeated: call.summary.links.repetition != Repetition::Once,
+        is_repeated: call.summary.links.repeats.has(index),
     }));
 }
 
@@ -179,20 +179,22 @@ fn size_result(graph: &mut PointsTo, call: Call, lambda: Call, index: usize) {
 }
 
 /// `stream.forEach(it -> list.add(…))` is a loop that fills the list.
-fn size_filling(graph: &mut PointsTo, call: Call, lambda: Call) {
-    let (sizes, links) = (lambda.sizes(), lambda.summary.links);
-    let is_stored_into = |&it: &usize| {
-        let mut arguments = lambda.operands.len()..=Operands::DISTINCT;
-        arguments.any(|argument| lambda.summary.escapes.of(argument).known.operands().has(it))
+fn size_filling(graph: &mut PointsTo, call: Call, lambda: Call, index: usize) {
+    let (sizes, body, captures) = (lambda.sizes(), lambda.summary, lambda.operands.len());
+    // A call that returns something may have put the elements in there too.
+    let alone_gets_an_argument = |container: usize| {
+        let only_there = Escape::known(Holders::operand(container));
+        !call.callee.result.is_reference()
+            && (captures..Operands::DISTINCT).any(|it| body.escapes.of(it) == only_there)
     };
     let filled = match sizes.filling.is_nothing() {
-        true => (0..lambda.operands.len()).find(|it| links.grows.has(*it) || is_stored_into(it)),
+        true => (0..captures).find(|&it| body.links.grows.has(it) || alone_gets_an_argument(it)),
         false => Some(sizes.filled.into()),
     };
-    let filled = filled.and_then(|it| lambda.operands.get(it));
-    if let Some(&filled) = filled.filter(|_| links.accumulates) {
+    let filled = filled.filter(|&it| body.links.accumulates && !body.links.empties.has(it));
+    if let Some(&filled) = filled.and_then(|it| lambda.operands.get(it)) {
         let added = graph.put_new(filled, call.at, filling_route(lambda), Place::Element);
-        graph.note_size(added, call.id, SizeSource::Added(lambda.id));
+        graph.note_size(added, call.id, SizeSource::Added(index));
     }
 }
 

@@ -9,7 +9,7 @@
 //!
 //! **Kind.** May. Each edge is either known from the code or a guess about unknown code.
 //!
-//! **Fuel.** It needs none, as it looks at each value once. A store that could go to too many
+//! **Fuel.** It needs next to none, as it looks at most values only once. A store that could go to too many
 //! objects counts as an escape.
 
 mod callbacks;

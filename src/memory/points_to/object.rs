@@ -57,8 +57,8 @@ pub enum SizeSource {
     Gathered,
     /// The least that a callee adds to a container.
     Growth,
-    /// What this lambda adds for each element of a stream.
-    Added(ValueId),
+    /// What the lambda that is this operand adds, over all its runs.
+    Added(usize),
     /// What this lambda returns, through the callee that runs it.
     Returned(ValueId),
 }

@@ -47,6 +47,24 @@ pub fn is_narrow_view(graph: &PointsTo, value: ValueId) -> bool {
     (graph.cx.call(value)).is_some_and(|call| call.summary.does(Behaviour::NARROWS))
 }
 
+/// Where a library's method puts `stored`, if its operands say more than its summary.
+fn known_place(graph: &PointsTo, call: Call, stored: ValueId) -> Option<Place> {
+    let is_enum = |key: ValueId| {
+        let kinds = TypeFlags::TRIVIAL | TypeFlags::PLAIN | TypeFlags::FLAT;
+        graph.cx.flags(graph[key].type_key) & kinds == TypeFlags::TRIVIAL
+    };
+    match *call.operands {
+        // Under a constant or an enum's values, a map does not grow.
+        [_, key, ..] if call.summary.does(Behaviour::ASSOCIATES) => {
+            (key == ValueId::CONSTANT || is_enum(key)).then_some(Place::Unknown)
+        }
+        _ if call.callee.is_constructor && call.summary.does(Behaviour::UNPACKS) => {
+            graph.cx.call(stored)?.returns_rows().then_some(Place::Rows)
+        }
+        _ => None,
+    }
+}
+
 /// Where what a callee stores goes.
 pub fn destination(call: Call) -> (Route, Place) {
     let route = match call.summary.links.stores_deep {
@@ -111,10 +129,7 @@ pub fn affect(graph: &mut PointsTo, call: Call, is_guess: bool) {
             if is_known && position == 0 && std::mem::take(&mut may_be_view) {
                 graph.connect(Edge::new(holder, Link::Views, operand));
             } else if is_known && !is_guess && !is_narrow_view(graph, operand) {
-                let copies_rows = callee.is_constructor
-                    && summary.does(Behaviour::UNPACKS)
-                    && graph.cx.call(operand).is_some_and(|it| it.returns_rows());
-                let place = if copies_rows { Place::Rows } else { place };
+                let place = known_place(graph, call, operand).unwrap_or(place);
                 graph.change(holder, at, route, Effect::Store(operand.into(), place));
             } else {
                 graph.change(holder, at, route, Effect::MayStore(operand.into(), place));

@@ -23,11 +23,7 @@ pub fn take_part(graph: &mut PointsTo, mut edge: Edge) {
         _ => graph[edge.to].traits.contains(Traits::FOREIGN),
     };
     graph[edge.from].traits |= Traits::FOREIGN.when(is_foreign);
-    let is_slight = is_slight(graph, edge.from);
-    if is_slight && edge.link == Link::ElementOf && is_cell(graph, edge) {
-        edge.link = Link::PartOf;
-    }
-    edge.retains = !is_slight || edge.link == Link::ElementOf && is_summary;
+    edge.retains = edge.link == Link::ElementOf && is_summary || !is_slight(graph, edge.from);
     graph.connect(edge);
     if edge.link != Link::TakenFrom {
         graph.connect(Edge::new(edge.to, Link::Has, edge.from).guessed_if(edge.is_guess));
@@ -65,17 +61,6 @@ fn is_slight(graph: &PointsTo, part: ObjectId) -> bool {
             !it.is_primitive_array() && graph.cx.flags(it).contains(TypeFlags::PLAIN)
         }),
     }
-}
-
-/// Whether each trip of a loop picks one element from another row, as it would read a field.
-fn is_cell(graph: &PointsTo, edge: Edge) -> bool {
-    let cx = &graph.cx;
-    let Some(cell) = graph.value(edge.from).and_then(|it| cx.body.get(it)) else {
-        return false;
-    };
-    let is_picked = cell.operation == Operation::GetElement || cell.operands.len() > 1;
-    let innermost = cx.body.control.loops_around(cell.at).next();
-    is_picked && innermost.is_some_and(|around| graph.is_made_in(edge.to, around))
 }
 
 /// Whether the call copies the elements of a view that shows little: keys, or the start of a list.

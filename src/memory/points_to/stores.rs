@@ -6,7 +6,7 @@ use super::change::{Change, Removal};
 use super::graph::Base;
 use super::{Coverage, Edge, Effect, Link, ObjectId, Place, PointsTo, Route};
 use crate::classfile::InsnId;
-use crate::ir::{Operands, Operation};
+use crate::ir::Operation;
 use crate::memory::domains::Traits;
 use crate::program::TypeFlags;
 
@@ -57,8 +57,7 @@ pub fn apply(graph: &mut PointsTo) {
 
 fn store(graph: &mut PointsTo, edge: Edge, base: Base, change: Change) {
     let (target, at, route) = (change.target, change.at, change.route);
-    let parameter = graph.parameter_index(base.object);
-    let is_parameter = parameter.is_some();
+    let is_parameter = graph.parameter_index(base.object).is_some();
     let is_lost = match route {
         // Whether a parameter is in memory is for the caller to say.
         Route::InMemory => {
@@ -74,15 +73,6 @@ fn store(graph: &mut PointsTo, edge: Edge, base: Base, change: Change) {
     }
     graph.accumulates |= is_parameter && edge.place.accumulates();
     graph.stores_deep |= is_parameter && (base.through_part || route == Route::Deep);
-    // A caller sees for itself what becomes of its own operands.
-    if let Some(parameter) = parameter
-        && edge.place.accumulates()
-        && !edge.is_guess
-        && graph.parameter_index(edge.to).is_none()
-        && !graph.cx.body.control.may_skip(at)
-    {
-        graph.grows |= Operands::only(parameter);
-    }
     if !edge.is_guess && graph.cx.body.control.is_in_loop(at) {
         let is_chained = graph.operation(edge.to) == Some(Operation::Phi)
             && (graph.edges_from(edge.to)).any(|it| it.link == Link::Is && it.to == edge.from);

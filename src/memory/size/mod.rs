@@ -11,6 +11,7 @@
 //! **Fuel.** Without it, or past the limits on depth, the rest counts as nothing too. That can only
 //! lose findings.
 
+mod copies;
 mod estimator;
 mod numbers;
 mod objects;

@@ -3,7 +3,7 @@
 use super::Estimator;
 use crate::ir::{Arithmetic, Loop, Number, Operation, ValueId};
 use crate::memory::context::Call;
-use crate::memory::domains::{Amount, Argument, Repetition, Size, Summary, Traits};
+use crate::memory::domains::{Amount, Argument, Size, Summary, Traits};
 use crate::memory::pipeline::Pipeline;
 use crate::program::Behaviour;
 
@@ -15,6 +15,12 @@ const MAX_DEPTH: u8 = 8;
 const TEST_DEPTH: u8 = 3;
 const TEST_WIDTH: usize = 4;
 
+/// Of `Math.max(0, length - 10)` only the least value is known, which is no start to count from.
+fn is_a_least(call: Option<Call>) -> bool {
+    call.is_some_and(|it| it.summary.does(Behaviour::PASSES))
+}
+
+/// Whether its result is as long as its first operand.
 fn shows_all(view: Call) -> bool {
     let behaviour = view.summary.behaviour;
     behaviour.intersects(Behaviour::VIEWS | Behaviour::PASSES)
@@ -74,6 +80,7 @@ impl Estimator<'_> {
             }
             Operation::Count => match (operand(0), operand(1), operand(2)) {
                 (_, Amount::Endless, _) => Amount::Endless,
+                _ if is_a_least(cx.call(value.operand(0))) => Amount::Unknown,
                 (first, bound, Amount::Constant(stride)) => {
                     let distance = bound.combine(first, |bound, first| (bound - first).abs());
                     distance.compute(Arithmetic::Divide, Amount::Constant(stride.abs()))
@@ -162,11 +169,12 @@ impl Estimator<'_> {
         })
     }
 
-    /// How often a call runs the function that it is given.
-    pub fn runs(&self, call: Call) -> Amount {
-        match (call.summary.links.repetition, call.operands) {
-            (Repetition::OverAnInput, _) if !self.reads_little(call) => Amount::Input,
-            (_, &[stream, ..]) if call.summary.does(Behaviour::REPEATS) => {
+    /// How often a call runs the function that is this operand.
+    pub fn runs(&self, call: Call, function: usize) -> Amount {
+        let runs_over_input = call.summary.links.runs_over_input.has(function);
+        match *call.operands {
+            _ if runs_over_input && !self.reads_little(call) => Amount::Input,
+            [stream, ..] if call.summary.does(Behaviour::REPEATS) => {
                 Pipeline::of(self.cx(), stream).length(|it| self.amount(it))
             }
             _ => Amount::Unknown,

@@ -1,8 +1,9 @@
 //! How large each object is by itself, and what the method allocates.
 
+use super::copies::{appended, copied};
 use super::retained::{REFERENCE_BYTES, SMALLEST_OBJECT_BYTES, with_overhead};
 use super::{Allocation, Estimator, ObjectSizes};
-use crate::ir::{Loop, Operation, TypeKey, Value, ValueId};
+use crate::ir::{Operation, TypeKey, Value, ValueId};
 use crate::memory::context::Call;
 use crate::memory::domains::{Amount, HazardKind, Size, Traits};
 use crate::memory::escape::ObjectEscapes;
@@ -14,8 +15,6 @@ use crate::program::{Behaviour, TypeFlags};
 
 /// Through how many streams, one around the next, a write is followed.
 const STREAMS_SEARCHED: usize = 4;
-/// How many writes to a buffer are searched for one that copies an input.
-const WRITES_SEARCHED: usize = 4;
 
 /// `snapshot` shows the graph as the method returns.
 pub fn measure(snapshot: Snapshot, traits: &ObjectTraits, escapes: &ObjectEscapes) -> ObjectSizes {
@@ -38,10 +37,12 @@ pub fn measure(snapshot: Snapshot, traits: &ObjectTraits, escapes: &ObjectEscape
                 size = size.loosely();
             }
             // What is copied to a file takes no memory.
-            let is_lost = || !snapshot.edges.iter().any(|it| it.to == object);
-            if is_hazard(so_far, by, source, size)
-                && !(source == SizeSource::Filling && size.grows && is_lost())
-            {
+            let is_kept = || {
+                graph.cx.fuel.burn(graph.edges.len())
+                    && graph.edges.iter().any(|it| it.to == object)
+            };
+            let is_lost = source == SizeSource::Filling && size.grows && !is_kept();
+            if !is_lost && is_hazard(so_far, by, source, size) {
                 let (at, value, is_gradual) = (value.at, by, false);
                 sizes.allocations.push(Allocation {
                     at,
@@ -160,31 +161,16 @@ fn own_size(estimator: Estimator, value: Value, source: SizeSource) -> Option<Si
     let effects = call.sizes();
     Some(match source {
         SizeSource::Argument | SizeSource::Array => return None,
-        SizeSource::Copy if call.summary.does(Behaviour::READS_ALL) && call.operands.len() == 1 => {
-            drained(estimator, call)
-        }
-        SizeSource::Copy => match *call.operands {
-            // A range is as large as an input only if its end says so.
-            [_, from, to] if is_range(estimator, from, to) => {
-                let is_input = estimator.amount(to) == Amount::Input
-                    && matches!(estimator.amount(from), Amount::Constant(_));
-                Size::of(is_input.then_some(Amount::Input)?, call.callee.result)
-            }
-            _ => copy(estimator, call.operands, call.callee.result),
-        },
+        SizeSource::Copy => copied(estimator, call),
         SizeSource::Appended => appended(estimator, call.operands),
         SizeSource::Gathered => gathered(estimator, call)?,
-        SizeSource::Growth => Size::of(Amount::Constant(1.0), TypeKey::REFERENCE),
-        SizeSource::Added(lambda) => {
-            let lambda = cx.lambda(lambda)?;
-
+        SizeSource::Growth => Size::one_byte(),
+        SizeSource::Added(function) => {
+            let lambda = cx.lambda(call.operands[function])?;
             let each = estimator.bind(lambda.sizes().filling, lambda);
-            let each = each.join(
-                Size::of(Amount::Constant(1.0), TypeKey::REFERENCE),
-                cx.threshold(),
-            );
+            let each = each.join(Size::one_byte(), cx.threshold());
             // The lambda may add on only some of its calls.
-            each.repeated(estimator.runs(call), false, cx.threshold())
+            each.repeated(estimator.runs(call, function), false, cx.threshold())
         }
         SizeSource::Returned(lambda) => {
             let lambda = cx.lambda(lambda)?;
@@ -252,86 +238,6 @@ fn is_stored_into(estimator: Estimator, making: Call) -> bool {
     (graph.edges.iter()).any(|edge| edge.place.accumulates() && is_it(edge))
 }
 
-/// The size of a flat copy of the operands.
-fn copy(estimator: Estimator, operands: &[ValueId], carrier: TypeKey) -> Size {
-    let (graph, cx) = (estimator.snapshot.graph, estimator.cx());
-    let of = |&operand: &ValueId| {
-        let elements = |bytes| {
-            let bytes = estimator.amount(operand).times(Amount::Constant(bytes));
-            Size::of(bytes, carrier)
-        };
-        match cx.body.operation(operand) {
-            Some(Operation::Text(_)) => elements(1.0),
-            Some(Operation::Parameter(it)) if cx.is_summary() && it.is_primitive_array() => {
-                elements(it.element_bytes())
-            }
-            Some(Operation::Parameter(it)) if cx.is_summary() && it.is_string() => {
-                elements(1.0).loosely()
-            }
-            _ => estimator.size(operand),
-        }
-    };
-    let sizes = (operands.iter().filter(|&&it| graph.is_reference(it))).map(of);
-    let mut all = sizes.fold(Size::default(), |all, it| all.plus(it, cx.threshold()));
-    (all.carrier, all.piece) = (carrier, None);
-    all
-}
-
-/// A buffer that others filled, or a loop of unknown length did, is taken to hold an input.
-fn drained(estimator: Estimator, call: Call) -> Size {
-    let (graph, cx) = (estimator.snapshot.graph, estimator.cx());
-    let buffer = *call.operands.first().unwrap_or(&ValueId::NULL);
-    let edges = estimator.snapshot.edges_from(buffer.into());
-    let writes = edges.filter(|it| it.place.accumulates() && it.certainty == Certainty::Known);
-    // A byte at a time, and not to the end, is how a name or a line is read.
-    let is_of_a_block = |it: &&Edge| {
-        cx.calls().any(|call| {
-            Some(call.at) == it.at
-                && call
-                    .operands
-                    .iter()
-                    .skip(1)
-                    .any(|&it| graph.is_reference(it))
-        })
-    };
-    let writes = writes.take(WRITES_SEARCHED).filter(is_of_a_block);
-    let mut loops =
-        writes.filter_map(|it| cx.body.control.loops_since(graph[buffer].at, it.at?).next());
-    let reads_on = |around: &Loop| {
-        let inside = cx
-            .calls()
-            .filter(|&it| around.contains(it.at) && !estimator.reads_little(it));
-        let mut hazards = inside.filter_map(|it| it.summary.hazards.worst);
-        estimator.trips(around).0 == Amount::Unknown
-            && hazards.any(|it| it.kind == HazardKind::BlockingInput)
-    };
-    let mut size = copy(estimator, call.operands, call.callee.result);
-    size.grows |= cx.body.parameter_index(buffer).is_some() || loops.any(reads_on);
-    size
-}
-
-fn is_range(estimator: Estimator, start: ValueId, extent: ValueId) -> bool {
-    let is_number = |it| it != ValueId::CONSTANT && !estimator.snapshot.graph.is_reference(it);
-    is_number(start) && is_number(extent)
-}
-
-fn appended(estimator: Estimator, operands: &[ValueId]) -> Size {
-    let bytes = |amount| Size::of(amount, TypeKey::REFERENCE);
-    let size = match *operands {
-        [_, _array, offset, length] | [_, _array, offset, length, _]
-            if is_range(estimator, offset, length) =>
-        {
-            bytes(estimator.amount(length))
-        }
-        _ => copy(estimator, &operands[1..], TypeKey::REFERENCE),
-    };
-    if size.is_nothing() {
-        bytes(Amount::Constant(1.0))
-    } else {
-        size
-    }
-}
-
 /// The result of a call that gathers a stream's elements. None if its collector keeps little.
 fn gathered(estimator: Estimator, call: Call) -> Option<Size> {
     let (cx, result) = (estimator.cx(), call.callee.result);
@@ -341,15 +247,10 @@ fn gathered(estimator: Estimator, call: Call) -> Option<Size> {
     let (pipeline, threshold) = (Pipeline::of(cx, *call.operands.first()?), cx.threshold());
     // As in `toMap(File::getName, this::read)`.
     let last_stages = collectors(cx, call).chain([call]);
-    let functions = last_stages
-        .flat_map(|it| it.operands)
-        .filter_map(|&it| cx.lambda(it));
-    let made = functions
-        .map(|it| it.sizes().result)
-        .filter(|it| it.is_substantial());
-    let element = made
-        .chain(pipeline.element)
-        .reduce(|one, other| one.join(other, threshold));
+    let functions = last_stages.flat_map(|it| it.operands);
+    let made = functions.filter_map(|&it| Some(cx.lambda(it)?.sizes().result));
+    let elements = made.filter(Size::is_substantial).chain(pipeline.element);
+    let element = elements.reduce(|one, other| one.join(other, threshold));
     let each = match element.map(|it| it.bind(|_| Amount::Unknown, threshold)) {
         _ if result.is_primitive_array() => {
             Size::of(Amount::Constant(result.element_bytes()), result)

@@ -191,6 +191,12 @@ impl Walk<'_> {
         };
         let size = with_overhead(each, bytes, self.threshold);
         let all = self.repeat(Retained { size, ..one }, edge.from, (made, at), MAX_DEPTH);
+        // References to what stays alive anyway are a small part of any input.
+        let is_open =
+            (all.size.grows || all.size.is_scaled()) && !all.size.is_proved(self.threshold);
+        if is_open && self.is_also_kept_elsewhere(edge) {
+            return Retained::default();
+        }
         if is_new_each_time {
             let once =
                 |all: Retained, it| all.join(self.object(it, depth, false), graph.cx.threshold());
@@ -198,6 +204,20 @@ impl Walk<'_> {
         } else {
             one.join(all, self.threshold)
         }
+    }
+
+    /// Whether what `stored` adds is known to come from, or also to be in, something that stays alive.
+    fn is_also_kept_elsewhere(&self, stored: &Edge) -> bool {
+        let (graph, edges) = (self.graph, self.estimator.snapshot.edges);
+        let stays = |holder| holder != stored.from && self.is_excepted(holder, false);
+        let mut sources = graph.bases(stored.to, |_| true).into_iter();
+        let keeps_it = |it: &Edge| {
+            it.to == stored.to && it.is_known_hold() && it.place.accumulates() && stays(it.from)
+        };
+        graph.value(stored.to).is_some()
+            && graph.cx.fuel.burn(edges.len())
+            && (sources.any(|it| it.through_part && !it.through_guess && stays(it.object))
+                || edges.iter().any(keeps_it))
     }
 
     /// Also gives what the trips share. Without a `trip`, the present one goes on.

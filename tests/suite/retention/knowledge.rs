@@ -196,10 +196,35 @@ fn a_classpath_is_read_near_the_inputs_and_for_their_own_project() {
         format!("classpath = ['{}']", classes.display()),
     );
     assert_eq!(
-        outline(&findings(&mut lint, &scratch.join("app"))),
+        outline(&findings(&mut lint, scratch.join("app"))),
         [
             "module pinned-after-last-use error data",
             "near pinned-after-last-use error data"
         ]
+    );
+}
+
+#[test]
+fn a_librarys_interface_may_have_implementations_that_were_not_read() {
+    let scratch = Scratch::new();
+    let sink = "package org.lib; public interface Sink { Sink NONE = data -> {}; void write(byte[] data); }";
+    let store = "package org.lib; class Store implements Sink { byte[] last; public void write(byte[] data) { last = data; } }";
+    let application = "package com.acme; class App {
+        void run(org.lib.Sink sink) throws Exception { byte[] data = new byte[8 << 20]; sink.write(data); wait(); }
+        void alone() throws Exception { byte[] data = new byte[8 << 20]; wait(); }
+    }";
+    let classes = scratch.compile(&[
+        ("Sink.java", sink),
+        ("Store.java", store),
+        ("App.java", application),
+    ]);
+    fs::rename(classes.join("com"), scratch.join("app")).unwrap();
+    scratch.write(
+        "slotwise.toml",
+        format!("classpath = ['{}']", classes.display()),
+    );
+    assert_eq!(
+        outline(&findings(&mut scratch.slotwise(), scratch.join("app"))),
+        ["alone pinned-after-last-use error data"]
     );
 }
