@@ -1,8 +1,8 @@
 //! How sure a pin is to matter.
 //!
 //! The code does not say how large an input is, and in libraries most inputs are small. So unless
-//! its size is proved, a pin fails a build only if the method is sure to wait, or needs as much
-//! memory again. Any lengthy work will do only for what is seldom small.
+//! its size is proved, a pin fails a build only if the method is sure to wait or to loop for long,
+//! or needs as much memory again. Any other work will do only for what is seldom small.
 
 use super::Pin;
 use crate::classfile::{ClassFile, Member, Op};
@@ -30,8 +30,8 @@ pub fn is_sure(locals: &Locals, retained: Retained, site: &HazardSite) -> bool {
             needs_as_much(locals, retained, site) || doubt <= 1 && is_binary()
         }
         _ if is_seldom_small(locals, retained) => true,
-        HazardKind::Requests => doubt <= 1,
-        HazardKind::BlockingInput | HazardKind::LongLoop | HazardKind::NestedLoops => false,
+        HazardKind::Requests | HazardKind::LongLoop => doubt <= 1,
+        HazardKind::BlockingInput | HazardKind::NestedLoops => false,
         _ => doubt == 0 || doubt == 1 && is_binary(),
     }
 }

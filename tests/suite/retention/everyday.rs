@@ -92,11 +92,14 @@ fn an_input_across_a_faint_hazard_is_only_a_note() {
         void twice(java.io.InputStream in) throws Exception { byte[] first = load(in); byte[] second = load(in); }
         static void serve(byte[] given) throws Exception { given.clone(); Thread.sleep(5000); }
         void passes(java.io.InputStream in) throws Exception { byte[] own = load(in); serve(own); }
-        void below(java.io.InputStream in) throws Exception { byte[] first = load(in); skip(in); }";
+        void below(java.io.InputStream in) throws Exception { byte[] first = load(in); skip(in); }
+        static void spin(long end) { while (System.nanoTime() < end) {} }
+        void spins(java.io.InputStream in) throws Exception { byte[] first = load(in); spin(9); }";
     let expected = [
         "below pinned-after-last-use note first",
         "passes pinned-after-last-use warning own",
         "serve pinned-after-last-use note given",
+        "spins pinned-after-last-use warning first",
         "twice pinned-after-last-use warning first",
     ];
     assert_eq!(outline(&lint(body, "")), expected);
