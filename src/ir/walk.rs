@@ -54,7 +54,9 @@ pub fn walk(executor: &mut Executor, cfg: &Cfg, fuel: &Fuel) -> Result<(), Malfo
         draft.exits[block.index()] = Some(first..draft.stacks.len());
         let mut sources = SmallVec::<_, 4>::from([block]);
         while let Some(source) = sources.pop() {
-            for (to, edge) in cfg.successors(source) {
+            // A handler behind one that catches everything never runs. No definition reaches it, so
+            // what it read would depend on which variables share a slot.
+            for (to, edge) in cfg.successors(source).filter(|it| it.1 != Edge::Shadowed) {
                 if draft.exits[to.index()].is_some() {
                 } else if cfg.is_dispatcher(to) {
                     draft.exits[to.index()] = Some(0..0);
