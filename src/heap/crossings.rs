@@ -8,6 +8,9 @@ use super::graph::ObjectId;
 use super::spanning::Spanning;
 use super::tree::{BranchId, Tree};
 
+/// Few enough for their crossings to be sorted within the processor's cache.
+const SOURCES_PER_PART: usize = 1 << 15;
+
 #[derive(Clone, Copy)]
 pub struct Crossing {
     pub source: ObjectId,
@@ -16,8 +19,11 @@ pub struct Crossing {
     into: BranchId,
 }
 
-/// Sorted by the branch that they lead into.
-pub struct Crossings(Vec<Crossing>);
+/// In parts, each of which one thread makes and later searches.
+pub struct Crossings(Vec<Part>);
+
+/// Those from some neighbouring objects, sorted by the branch that they lead into.
+pub struct Part(Box<[Crossing]>);
 
 impl Crossings {
     pub fn new(spanning: &Spanning, tree: &Tree) -> Self {
@@ -36,18 +42,23 @@ impl Crossings {
             // Any set of branches that has one has all below it.
             crossings.filter(|it| !tree[it.into].family.contains(&it.from.index()))
         };
-        let objects = (1..spanning.graph.nodes.len())
-            .into_par_iter()
-            .with_min_len(1 << 16);
-        let mut all: Vec<_> = objects
-            .map(ObjectId::new)
-            .filter(|&it| is_tangled(it))
-            .flat_map_iter(of)
-            .collect();
-        all.par_sort_unstable_by_key(|it| (it.into, it.source));
-        Self(all)
+        let end = spanning.graph.nodes.len();
+        let part = |first: usize| {
+            let sources = (first..end.min(first + SOURCES_PER_PART)).map(ObjectId::new);
+            let mut all: Box<[_]> = sources.filter(|&it| is_tangled(it)).flat_map(of).collect();
+            all.sort_unstable_by_key(|it| it.into);
+            Part(all)
+        };
+        let firsts = (1..end).into_par_iter().step_by(SOURCES_PER_PART);
+        Self(firsts.map(part).collect())
     }
 
+    pub fn parts(&self) -> impl ParallelIterator<Item = &Part> {
+        self.0.par_iter().with_max_len(1)
+    }
+}
+
+impl Part {
     pub fn entering(&self, branches: &Range<usize>) -> &[Crossing] {
         let before = |branch| self.0.partition_point(|it| it.into.index() < branch);
         &self.0[before(branches.start)..before(branches.end)]

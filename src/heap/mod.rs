@@ -27,6 +27,7 @@ mod ownership;
 mod ranked;
 mod retained;
 mod roots;
+mod shared_set;
 mod spanning;
 mod suspects;
 mod threads;
