@@ -114,7 +114,9 @@ impl Root {
         let cause = error.io_error()?;
         let dangles = path.is_symlink() && !path.exists();
         let hides_no_class = kind_of(path) == Kind::Other || path.ends_with("src.zip");
-        (!dangles || !hides_no_class)
-            .then(|| Location::file(path).problem(Cause::Unreadable(cause.to_string())))
+        if dangles && hides_no_class {
+            return None;
+        }
+        Some(Location::file(path).problem(Cause::Unreadable(cause.to_string())))
     }
 }

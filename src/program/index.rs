@@ -47,22 +47,16 @@ impl Program {
 
     fn index_in_pool(inputs: &Inputs, classpath: Classpath, config: &Config) -> Self {
         let keep_alives = KeepAlives::new(&config.tables);
-        let (
-            library,
-            Classpath {
-                classes: classpath,
-                closed,
-            },
-        ) = (&keep_alives.library, classpath);
+        let library = &keep_alives.library;
+        let Classpath {
+            classes: classpath,
+            closed,
+        } = classpath;
         let class_count = inputs.len() + classpath.len();
         let interner = Interner::new(&library.packages, class_count);
         let progress = (config.progress).pass("Reading", class_count);
-        let (mut outlines, mut remarks) = (Vec::new(), Vec::<Remark>::new());
-        for classes in [inputs, &classpath] {
-            let mut both = (outlines, remarks);
-            both.par_extend(read_all(classes, library, &interner, &progress));
-            (outlines, remarks) = both;
-        }
+        let read = |classes| read_all(classes, library, &interner, &progress);
+        let (outlines, remarks): (_, Vec<Remark>) = read(inputs).chain(read(&classpath)).unzip();
         let newer_classes = (inputs.ids().filter(|id| remarks[id.index()].is_newer)).collect();
         let unopened = classpath.problems().iter().cloned().map(Fault::unreadable);
         let faults = (remarks.into_iter().flat_map(|it| it.faults).chain(unopened)).collect();

@@ -69,7 +69,7 @@ pub fn read_all(
     library: &Library,
     interner: &Interner,
     progress: &Pass,
-) -> impl ParallelIterator<Item = (Option<Outline>, Remark)> {
+) -> impl IndexedParallelIterator<Item = (Option<Outline>, Remark)> {
     let read = move |id, remark: &mut Remark| {
         let unreadable = |problem| remark.faults.push(Fault::unreadable(problem));
         let bytes = inputs.read(id).map_err(unreadable).ok()?;
