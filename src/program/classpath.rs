@@ -6,9 +6,8 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::archive::{ClassId, Inputs};
+use crate::archive::{ClassId, Inputs, SimpleName, Sought};
 use crate::classfile::{ClassFile, descriptor, text};
-use crate::ir::ClassKey;
 
 /// How far references are followed: to the classes that the inputs name, and to those that these name.
 const REFERENCES_FOLLOWED: usize = 2;
@@ -136,26 +135,26 @@ impl Named {
 struct Files<'a> {
     classpath: &'a Inputs,
     /// By class.
-    simple_names: Vec<ClassKey>,
+    simple_names: Vec<SimpleName>,
 }
 
 impl<'a> Files<'a> {
     fn list(classpath: &'a Inputs) -> Self {
-        let key = |id| simple_key(&classpath.class_path(id));
+        let key = |id| SimpleName::of(&classpath.class_path(id));
         Self {
             classpath,
             simple_names: classpath.par_ids().map(key).collect(),
         }
     }
 
-    /// A file may lie below a prefix such as `BOOT-INF/classes`, or be given without its package.
     fn named(&self, names: &FxHashSet<&str>) -> Vec<ClassId> {
-        let simple_names: FxHashSet<_> = names.iter().map(|it| simple_key(it)).collect();
-        let may_fit = |id: &ClassId| simple_names.contains(&self.simple_names[id.index()]);
+        let sought = Sought::new(names.iter().map(|&name| (name, ())));
+        let may_fit = |id: &ClassId| sought.has(self.simple_names[id.index()]);
         let fits = |&id: &ClassId| {
-            let path = self.classpath.class_path(id);
-            let mut endings = path.match_indices('/').map(|it| &path[it.0 + 1..]);
-            !path.contains('/') || names.contains(&*path) || endings.any(|it| names.contains(it))
+            sought
+                .fitting(&self.classpath.class_path(id))
+                .next()
+                .is_some()
         };
         self.classpath.ids().filter(may_fit).filter(fits).collect()
     }
@@ -164,8 +163,4 @@ impl<'a> Files<'a> {
         let is_of_one = |&id: &ClassId| projects.contains(project(&self.classpath.class_path(id)));
         self.classpath.par_ids().filter(is_of_one).collect()
     }
-}
-
-fn simple_key(name: &str) -> ClassKey {
-    ClassKey::of(name.rsplit('/').next().unwrap_or_default().as_bytes())
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::given::GivenClasses;
-use crate::archive::{ClassId, Inputs};
+use crate::archive::{ClassId, Inputs, endings};
 use crate::classfile::{ClassFile, text};
 use crate::config::Config;
 use crate::flow::VarId;
@@ -77,13 +77,8 @@ impl<'c> Code<'c> {
         let unloaded = |inputs: &'c Inputs| {
             let is_due = |&id: &ClassId| {
                 let path = inputs.class_path(id);
-                let suffixes = || {
-                    std::iter::once(0)
-                        .chain(path.match_indices('/').map(|it| it.0 + 1))
-                        .map(|at| &path[at..])
-                };
                 path.contains('$')
-                    && suffixes()
+                    && endings(&path)
                         .find(|it| nests.contains(outermost(it)))
                         .is_some_and(|it| given.copies(it.as_bytes()).is_empty())
             };

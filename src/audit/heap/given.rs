@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::archive::{ClassId, Inputs};
+use crate::archive::{ClassId, Inputs, Sought};
 use crate::classfile::{ClassFile, text};
 use crate::heap::Classes;
 
@@ -21,36 +21,19 @@ pub struct GivenClasses<'g> {
     by_name: FxHashMap<&'g [u8], SmallVec<ClassId, 1>>,
 }
 
-fn simple_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or_default()
-}
-
 impl<'g> GivenClasses<'g> {
     pub fn new(all: [&'g Inputs; 2], classes: &'g Classes) -> Self {
         let names: Vec<_> = classes.names().map(|it| (text(it), &**it)).collect();
-        let mut by_simple_name = FxHashMap::<_, SmallVec<_, 1>>::default();
-        for (name, symbol) in &names {
-            by_simple_name
-                .entry(simple_name(name))
-                .or_default()
-                .push((name, *symbol));
-        }
-        // A file may lie below a prefix such as `BOOT-INF/classes`, or be given from within its package.
+        let sought = Sought::new(names.iter().map(|(name, symbol)| (&**name, *symbol)));
         let name_of = |inputs: &Inputs, id| {
             let path = inputs.class_path(id);
-            let ends = |long: &str, short: &str| {
-                long.strip_suffix(short)
-                    .is_some_and(|it| it.is_empty() || it.ends_with('/'))
-            };
             let says_so = |symbol: &[u8]| {
                 inputs
                     .read(id)
                     .is_ok_and(|it| ClassFile::parse(&it).is_ok_and(|it| it.name == symbol))
             };
-            let fits = |&&(name, symbol): &&(&std::borrow::Cow<str>, &[u8])| {
-                *name == path || (ends(&path, name) || ends(name, &path)) && says_so(symbol)
-            };
-            Some(by_simple_name.get(simple_name(&path))?.iter().find(fits)?.1)
+            let mut fitting = sought.fitting(&path);
+            Some(fitting.find(|it| it.0 == path || says_so(it.1))?.1)
         };
         let found = |(inputs, is_path): (&'g Inputs, bool)| {
             let named = inputs
