@@ -12,7 +12,7 @@ const MAX_STAGES: usize = 12;
 /// How many collectors, one inside the next, are looked at.
 const MAX_COLLECTORS: usize = 5;
 /// A stream that is cut to fewer elements than this keeps little of a large source.
-const FEW_ELEMENTS: i32 = 10_000;
+pub const FEW_ELEMENTS: i32 = 10_000;
 
 pub struct Pipeline<'a> {
     /// From the last to the source.
@@ -136,18 +136,21 @@ pub fn terminal<'a>(cx: &Context<'a>, stage: Call<'a>) -> Option<Call<'a>> {
     later.find(|it| !is_stage(it))
 }
 
-/// Whether a bound on a number of elements is like that of a top ten.
-pub fn is_few(cx: &Context, most: ValueId) -> bool {
-    let is_small = |&it: &ValueId| {
-        it == ValueId::ONE
-            || matches!(
-                cx.body.operation(it),
-                Some(Operation::Number(Number(..FEW_ELEMENTS)))
-            )
+/// How many elements a call such as `limit(10)` or `subList(0, 10)` takes at most, if that is few.
+#[inline]
+pub fn first_few(cx: &Context, call: &Call) -> Option<i32> {
+    let bound = match *call.operands {
+        [.., bound] if call.summary.does(Behaviour::LIMITS) => bound,
+        [_, ValueId::ZERO, end] if call.summary.does(Behaviour::NARROWS) => end,
+        _ => return None,
     };
-    match cx.call(most) {
-        Some(min) => min.summary.does(Behaviour::LIMITS) && min.operands.iter().any(is_small),
-        None => is_small(&most),
+    let if_few = |&it: &ValueId| match cx.body.operation(it) {
+        Some(Operation::Number(Number(number @ ..FEW_ELEMENTS))) => Some(number),
+        _ => (it == ValueId::ONE).then_some(1),
+    };
+    match cx.call(bound) {
+        Some(min) if min.summary.does(Behaviour::LIMITS) => min.operands.iter().find_map(if_few),
+        _ => if_few(&bound),
     }
 }
 
@@ -174,8 +177,7 @@ pub fn shows_only_keys(cx: &Context, view: &Call) -> bool {
 fn detaches(cx: &Context, stage: &Call) -> bool {
     // Lines that are read do not hold their reader.
     stage.sizes().number == Amount::Input
-        || stage.summary.does(Behaviour::LIMITS)
-            && stage.operands.last().is_some_and(|&it| is_few(cx, it))
+        || stage.summary.does(Behaviour::LIMITS) && first_few(cx, stage).is_some()
         || stage.summary.does(Behaviour::REDUCES)
         || shows_only_keys(cx, stage)
         || stage.summary.does(Behaviour::MAPS) && makes_anew(cx, stage)

@@ -9,6 +9,7 @@ use super::hazard::HazardSite;
 use super::lazy_lists;
 use super::method::MethodMemory;
 use super::points_to::{Coverage, Edge, Link, ObjectId, PointsTo, Route};
+use super::reach::{Follow, Reach};
 use super::size::Except;
 use crate::ir::{Operands, Operation, ValueId};
 use crate::program::Behaviour;
@@ -29,6 +30,7 @@ pub fn summarise(memory: &MethodMemory) -> Summary {
         summary.links.empties |= parameter.map_or(Operands::NONE, Operands::only);
     }
     summary.links.grows = grown_parameters(memory).without(summary.links.empties);
+    summary.links.cuts = cut_parameters(memory);
     for &returned in &graph.returned {
         add_result(memory, returned.into(), &mut summary);
     }
@@ -60,6 +62,17 @@ fn grown_parameters(memory: &MethodMemory) -> Operands {
     };
     let parameters = graph.cx.body.parameters();
     parameters.filter(grows).map(|it| it.0).collect()
+}
+
+fn cut_parameters(memory: &MethodMemory) -> Operands {
+    let graph = &memory.graph;
+    if graph.cuts.is_empty() {
+        return Operands::NONE;
+    }
+    let sources = graph.cuts.iter().map(|it| it.source);
+    let cut = Reach::new(memory.on_return(), Follow::Known).with(sources);
+    let parameters = graph.cx.body.parameters().filter(|it| cut.contains(it.1));
+    parameters.map(|it| it.0).collect()
 }
 
 fn add_callbacks(memory: &MethodMemory, links: &mut LinkEffects) {

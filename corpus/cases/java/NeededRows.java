@@ -119,4 +119,27 @@ public class NeededRows extends Common {
         offerAgain(data, it -> shelf = it);
         serve();
     }
+
+    public static void theFirstHundredAreAll() throws Exception {
+        List<byte[]> parts = new ArrayList<>();
+        for (int i = 0; i < 10; i++) parts.add(new byte[SIZE / 10]);
+        List<byte[]> first = new ArrayList<>(parts.subList(0, Math.min(100, parts.size())));
+        serve();
+        sink += first.size();
+    }
+
+    public static void aLimitAboveTheLength() throws Exception {
+        List<byte[]> parts = new ArrayList<>();
+        for (int i = 0; i < 10; i++) parts.add(new byte[SIZE / 10]);
+        shelf = parts.stream().limit(100).collect(Collectors.toList());
+        serve();
+    }
+
+    static <T> List<T> firstThousand(List<T> all) { return all.stream().limit(1000).collect(Collectors.toList()); }
+
+    public static void aHelpersLimitAboveTheLength() throws Exception {
+        List<byte[]> parts = chunks();
+        shelf = firstThousand(parts);
+        serve();
+    }
 }

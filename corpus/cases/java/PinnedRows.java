@@ -99,4 +99,11 @@ public class PinnedRows extends Common {
             return 1;
         }).sum();
     }
+
+    public static void tenOfFourHundredAreCopied() throws Exception {
+        List<byte[]> parts = chunks();
+        List<byte[]> first = new ArrayList<>(parts.subList(0, 10));
+        serve();
+        sink += first.size();
+    }
 }

@@ -83,6 +83,15 @@ impl Size {
         }
     }
 
+    /// What is still proved once so many of its pieces are left out. One without pieces may be in any.
+    pub fn without_pieces(self, count: i32) -> Self {
+        let taken = (self.piece).map_or(self.fixed, |it| f64::from(it) * f64::from(count));
+        Self {
+            fixed: (self.fixed - taken).max(0.0),
+            ..self
+        }
+    }
+
     pub fn is_scaled(&self) -> bool {
         self.scaled.is_some()
     }

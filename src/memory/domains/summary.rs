@@ -32,6 +32,8 @@ pub struct LinkEffects {
     pub is_view: bool,
     /// The operands that it takes something out of.
     pub empties: Operands,
+    /// The operands of which it takes the first few elements.
+    pub cuts: Operands,
     /// What it stores adds to what was stored before, instead of replacing it.
     pub accumulates: bool,
     /// The operands that each call adds something new to.
@@ -138,6 +140,7 @@ impl Summary {
         ours.part_kind = ours.part_kind.max(theirs.part_kind);
         ours.is_view |= theirs.is_view;
         ours.empties |= theirs.empties;
+        ours.cuts |= theirs.cuts;
         ours.accumulates |= theirs.accumulates;
         ours.grows |= theirs.grows;
         ours.stores_deep |= theirs.stores_deep;

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::cuts::note_cuts;
 use super::operands::{affect, destination, is_narrow_view, make, suspect};
 use super::parts::{copies_little_of, link_of, take_part};
 use super::{Edge, Link, Place, PointsTo, Route, SizeSource};
@@ -23,6 +24,7 @@ pub fn apply<'a>(graph: &mut PointsTo<'a>, call: Call<'a>) {
         size_result(graph, call);
     }
     affect(graph, call, false);
+    note_cuts(graph, call);
     if summary.does(Behaviour::CLOSES) {
         (graph.closings).extend(operands.first().map(|&it| (it.into(), at)));
     }

@@ -23,6 +23,7 @@ pub struct PointsTo<'a> {
     /// Sorted by object and place.
     pub removals: Vec<Removal>,
     pub closings: Vec<(ObjectId, InsnId)>,
+    pub cuts: Vec<Cut>,
     /// The objects that have a size of their own, each with the value that makes it, in that order.
     pub sized: Vec<(ObjectId, ValueId, SizeSource)>,
     /// Whether any size is worth working out. In most methods none is.
@@ -37,6 +38,15 @@ pub struct PointsTo<'a> {
     /// Whether it adds to a parameter, and whether it stores into something that one holds.
     pub accumulates: bool,
     pub stores_deep: bool,
+}
+
+/// A call that takes the first few elements of `source`.
+#[derive(Clone, Copy)]
+pub struct Cut {
+    pub source: ValueId,
+    pub at: InsnId,
+    /// How many elements it takes at most.
+    pub most: i32,
 }
 
 /// A call that runs a parameter as a function.
@@ -114,6 +124,7 @@ impl<'a> PointsTo<'a> {
             changes: Vec::with_capacity(count / 8),
             removals: Vec::new(),
             closings: Vec::new(),
+            cuts: Vec::new(),
             sized: Vec::new(),
             has_sizes: false,
             behaviours: Behaviour::empty(),

@@ -15,6 +15,7 @@
 mod callbacks;
 mod calls;
 mod change;
+mod cuts;
 mod graph;
 mod lambdas;
 mod object;

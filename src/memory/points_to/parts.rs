@@ -7,7 +7,7 @@ use super::{Edge, Link, ObjectId, PointsTo};
 use crate::ir::{Operation, ValueId};
 use crate::memory::context::Call;
 use crate::memory::domains::{PartKind, Traits};
-use crate::memory::pipeline::{is_few, shows_only_keys};
+use crate::memory::pipeline::{first_few, shows_only_keys};
 use crate::program::{Behaviour, TypeFlags};
 
 /// Kotlin checks for null between a generic call and the cast of its result.
@@ -66,9 +66,9 @@ fn is_slight(graph: &PointsTo, part: ObjectId) -> bool {
 /// Whether the call copies the elements of a view that shows little: keys, or the start of a list.
 pub fn copies_little_of(graph: &PointsTo, call: Call, operand: ValueId) -> bool {
     let cx = &graph.cx;
-    let shows_little = |view: Call| match *view.operands {
-        [_, ValueId::ZERO, end] => view.summary.does(Behaviour::NARROWS) && is_few(cx, end),
-        _ => shows_only_keys(cx, &view),
+    let shows_little = |view: Call| {
+        view.summary.does(Behaviour::NARROWS) && first_few(cx, &view).is_some()
+            || shows_only_keys(cx, &view)
     };
     call.summary.does(Behaviour::UNPACKS) && cx.call(operand).is_some_and(shows_little)
 }

@@ -143,7 +143,29 @@ impl<'a> Moment<'a> {
         estimator.snapshot = self.snapshot;
         let all = objects.iter().map(|&it| estimator.retained(it, except));
         let most = all.reduce(|one, other| one.join(other, self.locals.threshold()));
-        most.unwrap_or_default()
+        let most = most.unwrap_or_default();
+        match except {
+            Except::Reached(_) => self.without_cuts(most),
+            _ => most,
+        }
+    }
+
+    /// Something else may hold the first few elements, and those may be all that there are.
+    fn without_cuts(&self, mut retained: Retained) -> Retained {
+        let graph = self.snapshot.graph;
+        let cuts = graph
+            .cuts
+            .iter()
+            .take_while(|_| !self.locals.is_out_of_fuel());
+        let earlier = cuts.filter(|it| graph.cx.body.control.may_follow(it.at, self.site.at));
+        let of_it = earlier.filter(|it| {
+            let reach = Reach::new(self.snapshot, Follow::Possible).with([it.source]);
+            reach.contains(retained.source)
+        });
+        if let Some(most) = of_it.map(|it| it.most).max() {
+            retained.size = retained.size.without_pieces(most);
+        }
+        retained
     }
 
     /// A large value must have no other holder that is even possible.
