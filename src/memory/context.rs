@@ -9,6 +9,8 @@ use crate::program::{Behaviour, Callee, Program, TypeFlags};
 
 /// For all questions about one method: about a tenth of a second.
 pub const FUEL: usize = 30_000_000;
+/// Kotlin checks for null between a generic call and the cast of its result.
+const INSNS_TO_CAST: u16 = 4;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -56,6 +58,34 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn flags(&self, type_key: TypeKey) -> TypeFlags {
         self.program.types.flags(type_key)
+    }
+
+    /// Whether it is a string, a number or the like, which is taken to be little of what holds it.
+    pub fn is_slight(&self, class: TypeKey) -> bool {
+        !class.is_primitive_array() && self.flags(class).contains(TypeFlags::PLAIN)
+    }
+
+    /// The class that the result of a generic call is cast to at once.
+    pub fn cast_of(&self, id: ValueId) -> Option<TypeKey> {
+        let made = self.body.get(id)?.at;
+        let next = (1..=2).filter_map(|step| self.body.get(ValueId(id.0.checked_add(step)?)));
+        let mut near = next.filter(|it| it.at.0.wrapping_sub(made.0) <= INSNS_TO_CAST);
+        near.find_map(|it| match it.operation {
+            Operation::Cast(class) if it.operands == [id] => Some(class),
+            _ => None,
+        })
+    }
+
+    /// The type that the code gives a value. For a lambda, that of its result.
+    pub fn type_of(&self, id: ValueId) -> Option<TypeKey> {
+        match self.body.operation(id)? {
+            Operation::Parameter(it) | Operation::New(it) | Operation::NewArray(it) => Some(it),
+            Operation::GetElement => {
+                let array = self.linked(self.body.get(id)?.operand(0))?.callee.result;
+                array.is_reference_array().then(|| array.element())
+            }
+            _ => (self.cast_of(id)).or_else(|| Some(self.linked(id)?.callee.result)),
+        }
     }
 
     pub fn is_summary(&self) -> bool {

@@ -24,6 +24,7 @@ mod domains;
 mod escape;
 mod estimates;
 mod hazard;
+mod keys;
 mod lazy_lists;
 mod locals;
 mod method;

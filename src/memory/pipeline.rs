@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 
 use super::context::{Call, Context};
 use super::domains::{Amount, Holders, PartKind, Size};
+use super::keys::shows_only_keys;
 use crate::ir::{Number, Operands, Operation, ValueId};
-use crate::program::{Behaviour, TypeFlags};
+use crate::program::Behaviour;
 
 /// A longer pipeline is not followed to its source.
 const MAX_STAGES: usize = 12;
@@ -101,7 +102,7 @@ impl<'a> Pipeline<'a> {
         let stages = Self::of(cx, stream).stages;
         let source = stages.last().map_or(stream, |it| it.id);
         let yields_a_capture = |lambda: Call| {
-            result_operands(lambda)
+            result_operands(cx, lambda)
                 .indexes()
                 .any(|it| it < lambda.operands.len())
         };
@@ -154,26 +155,6 @@ pub fn first_few(cx: &Context, call: &Call) -> Option<i32> {
     }
 }
 
-/// Whether it is a view of a map's keys, none of which the method is seen to make with some size.
-pub fn shows_only_keys(cx: &Context, view: &Call) -> bool {
-    let is_sized = |key: ValueId| match cx.call(key) {
-        Some(maker) => {
-            maker.sizes().result.is_substantial() || maker.summary.does(Behaviour::PRESIZED)
-        }
-        None => matches!(
-            cx.body.operation(key),
-            Some(Operation::New(_) | Operation::NewArray(_))
-        ),
-    };
-    let puts_a_sized_key = |it: Call| {
-        it.summary.does(Behaviour::ASSOCIATES)
-            && matches!(*it.operands, [map, key, _] if view.operands == [map] && is_sized(key))
-    };
-    view.summary.does(Behaviour::KEYS | Behaviour::VIEWS)
-        && cx.fuel.burn(cx.body.value_count())
-        && !cx.calls().any(puts_a_sized_key)
-}
-
 fn detaches(cx: &Context, stage: &Call) -> bool {
     // Lines that are read do not hold their reader.
     stage.sizes().number == Amount::Input
@@ -194,11 +175,10 @@ pub fn collectors<'a>(cx: &Context<'a>, gathering: Call<'a>) -> impl Iterator<It
 }
 
 /// The operands of a lambda's body that its result may keep much of.
-fn result_operands(lambda: Call) -> Operands {
+fn result_operands(cx: &Context, lambda: Call) -> Operands {
     let (summary, links, result) = (lambda.summary, lambda.summary.links, lambda.callee.result);
     // A name or a number that is taken from an element is little of it.
-    let is_slight = links.part_kind == PartKind::Plain
-        || lambda.callee.result_flags.contains(TypeFlags::PLAIN) && !result.is_primitive_array();
+    let is_slight = links.part_kind == PartKind::Plain || cx.is_slight(result);
     let kept = summary.escapes.to(lambda.result_holders()) | links.returns;
     (kept | links.part_of.when(!is_slight)).when(result.is_reference())
 }
@@ -206,7 +186,7 @@ fn result_operands(lambda: Call) -> Operands {
 /// Whether the stage's functions are all known, and return nothing that holds their argument.
 fn makes_anew(cx: &Context, stage: &Call) -> bool {
     let is_detached = |lambda: Call| {
-        result_operands(lambda)
+        result_operands(cx, lambda)
             .indexes()
             .all(|it| it < lambda.operands.len())
     };

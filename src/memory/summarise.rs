@@ -166,7 +166,7 @@ fn add_result(
 fn part_kind(graph: &PointsTo, returned: ObjectId) -> PartKind {
     let of = |origin: ObjectId| {
         let is_element = |it: &Edge| it.link == Link::ElementOf && !it.is_guess;
-        if graph[origin].is_plain && !graph[origin].type_key.is_primitive_array() {
+        if graph[origin].is_slight() {
             PartKind::Plain
         } else if graph.edges_from(origin).any(is_element) {
             PartKind::Element

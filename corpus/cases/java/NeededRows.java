@@ -142,4 +142,35 @@ public class NeededRows extends Common {
         shelf = firstThousand(parts);
         serve();
     }
+
+    public static void theKeysAreTheLines() throws Exception {
+        Map<String, Integer> numbers = new HashMap<>();
+        BufferedReader lines = reader();
+        for (String line; (line = lines.readLine()) != null; ) numbers.put(line + sink++, line.length());
+        shelf = new ArrayList<>(numbers.keySet());
+        serve();
+    }
+
+    public static void theLinesGoToACallbackAsKeys() throws Exception {
+        Map<String, Integer> numbers = new HashMap<>();
+        BufferedReader lines = reader();
+        for (String line; (line = lines.readLine()) != null; ) numbers.put(line + sink++, line.length());
+        List<String> kept = new ArrayList<>();
+        numbers.forEach((line, number) -> kept.add(line));
+        serve();
+        sink += kept.size();
+    }
+
+    static Map<Row, Integer> scores() throws Exception {
+        Map<Row, Integer> scores = new HashMap<>();
+        BufferedReader lines = reader();
+        for (String line; (line = lines.readLine()) != null; ) scores.put(Row.parse(line), line.length());
+        return scores;
+    }
+
+    public static void theKeysAreTheRows() throws Exception {
+        Map<Row, Integer> scores = scores();
+        shelf = scores.keySet().stream().collect(Collectors.toList());
+        serve();
+    }
 }

@@ -4,9 +4,10 @@ use super::callbacks::{callbacks, feed_unseen, sources};
 use super::calls::filling_route;
 use super::operands::{affect, escape, gain, make};
 use super::{Coverage, Depth, Edge, Effect, LambdaRun, Link, Place, PointsTo, Route, SizeSource};
-use crate::ir::{Operands, Operation, TypeKey, ValueId};
+use crate::ir::{Operands, TypeKey, ValueId};
 use crate::memory::context::Call;
 use crate::memory::domains::{Escape, Holders, Traits};
+use crate::memory::keys::slight_arguments;
 use crate::memory::models::traits_made_by;
 use crate::memory::pipeline::terminal;
 use crate::program::{Behaviour, TypeFlags};
@@ -69,7 +70,10 @@ fn pass_lambda(
         .map(Holders::operand)
         .fold(Holders::OUTSIDE, Holders::without);
     let kept = body.escapes.to(elsewhere) | body.traits.observes;
-    if has_argument(lambda, bulky(graph, call, lambda, kept)) {
+    if has_argument(
+        lambda,
+        kept.without(slight_arguments(&graph.cx, call, lambda)),
+    ) {
         for source in sources(graph, call, index) {
             escape(graph, source, call.at, true);
         }
@@ -94,29 +98,6 @@ fn note_run(graph: &mut PointsTo, call: Call, (index, lambda): (usize, Call), is
     }));
 }
 
-/// Those of the operands of a lambda's body that may be much of the map that it is run on.
-fn bulky(graph: &PointsTo, call: Call, lambda: Call, operands: Operands) -> Operands {
-    let (program, body) = (graph.cx.program, lambda.callee.node);
-    if !call.summary.does(Behaviour::KEYS) || program.calls.stub(body).is_some() {
-        return operands;
-    }
-    let is_slight = |&(index, parameter): &(usize, Operation)| match parameter {
-        Operation::Parameter(class) if !class.is_primitive_array() => {
-            let is_key = index == lambda.operands.len();
-            let slight = if is_key {
-                TypeFlags::PLAIN
-            } else {
-                TypeFlags::TRIVIAL
-            };
-            graph.cx.flags(class).contains(slight)
-        }
-        _ => false,
-    };
-    let parameters = program.members.body(body).operations().enumerate();
-    let slight = parameters.take(Operands::DISTINCT).filter(is_slight);
-    operands.without(slight.map(|it| it.0).collect())
-}
-
 fn may_store(graph: &mut PointsTo, call: Call, object: ValueId, holder: ValueId) {
     let effect = Effect::MayStore(object.into(), Place::Unknown);
     graph.change(holder, call.at, Route::Forwarded, effect);
@@ -135,13 +116,9 @@ fn pass_arguments(graph: &mut PointsTo, call: Call, position: usize, lambda: Cal
             graph.change(other, call.at, Route::Forwarded, effect);
         }
     }
+    let slight = slight_arguments(&graph.cx, call, lambda);
     for (index, &captured) in lambda.operands.iter().enumerate() {
-        let stored = bulky(
-            graph,
-            call,
-            lambda,
-            body.escapes.to(Holders::operand(index)),
-        );
+        let stored = body.escapes.to(Holders::operand(index)).without(slight);
         if graph.is_reference(captured) && has_argument(lambda, stored) {
             for source in sources(graph, call, position) {
                 may_store(graph, call, source, captured);

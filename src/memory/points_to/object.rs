@@ -41,6 +41,13 @@ pub struct Object {
     pub(super) last_edge: u32,
 }
 
+impl Object {
+    /// Whether it is a string, a number or the like. Its type may not show that.
+    pub fn is_slight(&self) -> bool {
+        self.is_plain && !self.type_key.is_primitive_array()
+    }
+}
+
 /// What the size of an object is to be worked out from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SizeSource {

@@ -7,11 +7,9 @@ use super::{Edge, Link, ObjectId, PointsTo};
 use crate::ir::{Operation, ValueId};
 use crate::memory::context::Call;
 use crate::memory::domains::{PartKind, Traits};
-use crate::memory::pipeline::{first_few, shows_only_keys};
-use crate::program::{Behaviour, TypeFlags};
-
-/// Kotlin checks for null between a generic call and the cast of its result.
-const INSNS_TO_CAST: u16 = 4;
+use crate::memory::keys::{is_read_as_key, shows_only_keys};
+use crate::memory::pipeline::first_few;
+use crate::program::Behaviour;
 
 /// `edge` leads from a part to its whole.
 #[inline]
@@ -40,26 +38,13 @@ pub fn link_of(call: Call) -> Link {
 
 /// Whether it is a string, a number or the like, by its own type or by that of a generic result.
 fn is_slight(graph: &PointsTo, part: ObjectId) -> bool {
-    let (object, body) = (graph[part], graph.cx.body);
-    let cast = || {
-        let (value, made) = (graph.value(part)?, object.at?);
-        let next = (1..=2).filter_map(|step| body.get(ValueId(value.0.checked_add(step)?)));
-        let mut near = next.filter(|it| it.at.0.wrapping_sub(made.0) <= INSNS_TO_CAST);
-        near.find_map(|it| match it.operation {
-            Operation::Cast(class) if it.operands == [value] => Some(class),
-            _ => None,
-        })
-    };
-    // Inlined generic code moves a key without ever naming its type.
-    let is_key = || {
-        let maker = graph.value(part).and_then(|it| graph.cx.call(it));
-        maker.is_some_and(|it| it.summary.does(Behaviour::KEYS))
-    };
-    match object.is_plain {
-        true => !object.type_key.is_primitive_array(),
-        false => cast().map_or_else(is_key, |it| {
-            !it.is_primitive_array() && graph.cx.flags(it).contains(TypeFlags::PLAIN)
-        }),
+    let cx = &graph.cx;
+    match graph.value(part) {
+        Some(value) if !graph[part].is_plain => match cx.cast_of(value) {
+            Some(class) => cx.is_slight(class),
+            None => is_read_as_key(cx, value),
+        },
+        _ => graph[part].is_slight(),
     }
 }
 
