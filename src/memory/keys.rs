@@ -56,6 +56,18 @@ pub fn is_read_as_key(cx: &Context, value: ValueId) -> bool {
     (cx.call(value)).is_some_and(|it| it.summary.does(Behaviour::KEYS))
 }
 
+/// An enum, a flag, a byte, or a character, of which a text has a few dozen.
+pub fn has_few_values(cx: &Context, class: TypeKey) -> bool {
+    const SMALL_BOXES: [TypeKey; 3] = [
+        TypeKey::named("java/lang/Boolean"),
+        TypeKey::named("java/lang/Byte"),
+        TypeKey::named("java/lang/Character"),
+    ];
+    let kinds = TypeFlags::TRIVIAL | TypeFlags::PLAIN | TypeFlags::FLAT;
+    let is_enum = cx.flags(class) & kinds == TypeFlags::TRIVIAL;
+    is_enum || SMALL_BOXES.contains(&class)
+}
+
 fn is_slight_key(cx: &Context, (key, value): (TypeKey, TypeKey)) -> bool {
     is_tiny(cx, key) || cx.is_slight(key) && !is_tiny(cx, value)
 }

@@ -102,4 +102,13 @@ public class CleanHarmless extends Common {
             }
         }
     }
+
+    public static void countsByACharacter() throws Exception {
+        Map<Character, Integer> counts = new HashMap<>();
+        new Lines().lines().forEach(line -> counts.merge(line.charAt(0), 1, Integer::sum));
+        BufferedReader lines = reader();
+        for (String line; (line = lines.readLine()) != null; ) counts.merge(line.charAt(1), 1, Integer::sum);
+        sink += counts.size();
+        serve();
+    }
 }

@@ -7,6 +7,7 @@ use crate::classfile::InsnId;
 use crate::ir::{TypeKey, ValueId};
 use crate::memory::context::Call;
 use crate::memory::domains::{Holders, Traits};
+use crate::memory::keys::has_few_values;
 use crate::program::{Behaviour, TypeFlags};
 
 #[inline]
@@ -49,15 +50,11 @@ pub fn is_narrow_view(graph: &PointsTo, value: ValueId) -> bool {
 
 /// Where a library's method puts `stored`, if its operands say more than its summary.
 fn known_place(graph: &PointsTo, call: Call, stored: ValueId) -> Option<Place> {
-    let is_enum = |key: ValueId| {
-        let kinds = TypeFlags::TRIVIAL | TypeFlags::PLAIN | TypeFlags::FLAT;
-        graph.cx.flags(graph[key].type_key) & kinds == TypeFlags::TRIVIAL
-    };
     match *call.operands {
-        // Under a constant or an enum's values, a map does not grow.
-        [_, key, ..] if call.summary.does(Behaviour::ASSOCIATES) => {
-            (key == ValueId::CONSTANT || is_enum(key)).then_some(Place::Unknown)
-        }
+        // Under a few keys, a map does not grow.
+        [_, key, ..] if call.summary.does(Behaviour::ASSOCIATES) => (key == ValueId::CONSTANT
+            || has_few_values(&graph.cx, graph[key].type_key))
+        .then_some(Place::Unknown),
         _ if call.callee.is_constructor && call.summary.does(Behaviour::UNPACKS) => {
             graph.cx.call(stored)?.returns_rows().then_some(Place::Rows)
         }
