@@ -111,4 +111,31 @@ public class CleanHarmless extends Common {
         sink += counts.size();
         serve();
     }
+
+    public static void aCallbackStopsAtASize() throws Exception {
+        List<String> first = new ArrayList<>();
+        table(header -> {}, line -> { if (first.size() < 5) first.add(line); });
+        sink += first.size();
+        serve();
+    }
+
+    public static void aLoopStopsAtASize() throws Exception {
+        List<String> first = new ArrayList<>();
+        BufferedReader lines = reader();
+        for (String line; (line = lines.readLine()) != null; ) if (first.size() < 5) first.add(line);
+        sink += first.size();
+        serve();
+    }
+
+    static void forEachLine(InputStream in, Consumer<String> action) throws IOException {
+        BufferedReader reader = new BufferedReader(new InputStreamReader(in));
+        for (String line; (line = reader.readLine()) != null; ) action.accept(line);
+    }
+
+    public static void aCallbackGetsAShortText() throws Exception {
+        List<String> lines = new ArrayList<>();
+        forEachLine(new ByteArrayInputStream("a\nb".getBytes()), lines::add);
+        sink += lines.size();
+        serve();
+    }
 }

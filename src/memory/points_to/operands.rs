@@ -10,6 +10,9 @@ use crate::memory::domains::{Holders, Traits};
 use crate::memory::keys::has_few_values;
 use crate::program::{Behaviour, TypeFlags};
 
+/// How far before a store the test of its container's size is looked for.
+const VALUES_FROM_TEST: u16 = 8;
+
 #[inline]
 pub fn make(graph: &mut PointsTo, value: ValueId, at: InsnId, type_key: TypeKey, flags: TypeFlags) {
     let object = &mut graph[value];
@@ -60,6 +63,28 @@ fn known_place(graph: &PointsTo, call: Call, stored: ValueId) -> Option<Place> {
         }
         _ => None,
     }
+}
+
+/// As in `if (list.size() < 5) list.add(line)`: how much that adds is not known.
+fn is_capped(graph: &PointsTo, add: Call, container: ValueId) -> bool {
+    let (cx, control) = (&graph.cx, graph.cx.body.control);
+    if !add.summary.links.accumulates || !graph.behaviours.contains(Behaviour::MEASURES) {
+        return false;
+    }
+    let earlier = (add.id.0.saturating_sub(VALUES_FROM_TEST)..add.id.0).map(ValueId);
+    let mut sizes = earlier
+        .filter_map(|it| cx.call(it))
+        .filter(|it| it.summary.does(Behaviour::MEASURES) && it.operands == [container]);
+    // A body has no operation for a condition, so a number that is only tested has no user.
+    let is_only_tested = |size: Call| {
+        cx.fuel.burn(cx.body.value_count())
+            && !cx.body.values().any(|it| it.operands.contains(&size.id))
+    };
+    let is_conditional = || match control.loops_around(add.at).next() {
+        Some(around) => around.may_break || control.trip_may_skip(around, add.at..=add.at),
+        None => control.may_skip(add.at),
+    };
+    sizes.any(is_only_tested) && is_conditional()
 }
 
 /// Where what a callee stores goes.
@@ -125,7 +150,11 @@ pub fn affect(graph: &mut PointsTo, call: Call, is_guess: bool) {
                 (escapes.known.operands().has(position), destination(call));
             if is_known && position == 0 && std::mem::take(&mut may_be_view) {
                 graph.connect(Edge::new(holder, Link::Views, operand));
-            } else if is_known && !is_guess && !is_narrow_view(graph, operand) {
+            } else if is_known
+                && !is_guess
+                && !is_narrow_view(graph, operand)
+                && !is_capped(graph, call, holder)
+            {
                 let place = known_place(graph, call, operand).unwrap_or(place);
                 graph.change(holder, at, route, Effect::Store(operand.into(), place));
             } else {

@@ -172,8 +172,15 @@ impl Estimator<'_> {
     /// How often a call runs the function that is this operand.
     pub fn runs(&self, call: Call, function: usize) -> Amount {
         let runs_over_input = call.summary.links.runs_over_input.has(function);
+        let graph = self.snapshot.graph;
+        let is_short_stream = |&it: &ValueId| {
+            graph[it].traits.contains(Traits::IN_MEMORY)
+                && !graph[it].is_plain
+                && !self.size(it).is_large(self.cx().threshold())
+        };
+        let reads_little = || self.reads_little(call) || call.operands.iter().any(is_short_stream);
         match *call.operands {
-            _ if runs_over_input && !self.reads_little(call) => Amount::Input,
+            _ if runs_over_input && !reads_little() => Amount::Input,
             [stream, ..] if call.summary.does(Behaviour::REPEATS) => {
                 Pipeline::of(self.cx(), stream).length(|it| self.amount(it))
             }
