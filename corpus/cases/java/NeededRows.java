@@ -173,4 +173,14 @@ public class NeededRows extends Common {
         shelf = scores.keySet().stream().collect(Collectors.toList());
         serve();
     }
+
+    static String withUnixLines(String text) { return text.replace("\r\n", "\n"); }
+
+    public static void aHelperReplacesNothing() throws Exception {
+        String text = java.nio.file.Files.readString(input().toPath(), java.nio.charset.StandardCharsets.ISO_8859_1);
+        String unix = withUnixLines(text);
+        sink += unix.length();
+        serve();
+        sink += text.length();
+    }
 }
