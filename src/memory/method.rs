@@ -66,8 +66,7 @@ impl<'a> MethodMemory<'a> {
     pub fn in_use_at(&self, site: &HazardSite) -> impl Iterator<Item = ValueId> {
         let (body, call) = (self.graph.cx.body, self.call_at(site));
         let may_copy = site.hazard.kind == HazardKind::Allocation && site.size.grows;
-        // A summary does not say what its nested loops need.
-        let is_nested = site.hazard.kind == HazardKind::NestedLoops;
+        let is_presumed = site.hazard.kind.is_presumed();
         // A container is in use while it is filled.
         let container = body.get(site.value).filter(|it| it.at != site.at);
         let operands = call.into_iter().flat_map(move |call| {
@@ -76,7 +75,7 @@ impl<'a> MethodMemory<'a> {
             let hazards = call.summary.hazards;
             let is_told = hazards.worst.is_some() || !call.sizes().allocation.is_nothing();
             // What it makes of unknown size may be a copy of what it is given.
-            let is_told = is_told && !may_copy && !is_nested;
+            let is_told = is_told && !may_copy && !is_presumed;
             let needs = match body.operation(call.id) {
                 Some(Operation::Call(..)) if is_told => {
                     hazards.needs | Operands::FIRST.when(call.callee.has_receiver)

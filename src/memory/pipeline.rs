@@ -129,9 +129,11 @@ fn is_stage(call: &Call) -> bool {
 /// The call that ends the pipeline of which `stage` is a part, and so runs it.
 pub fn terminal<'a>(cx: &Context<'a>, stage: Call<'a>) -> Option<Call<'a>> {
     let next = |stage: &Call<'a>| {
+        if !is_stage(stage) {
+            return None;
+        }
         cx.fuel.burn(cx.body.value_count());
-        cx.calls()
-            .find(|it| it.operands.first() == Some(&stage.id) && is_stage(stage))
+        cx.calls().find(|it| it.operands.first() == Some(&stage.id))
     };
     let mut later = std::iter::successors(next(&stage), next).take(MAX_STAGES);
     later.find(|it| !is_stage(it))

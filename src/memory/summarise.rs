@@ -204,7 +204,6 @@ fn add_hazards(memory: &MethodMemory, summary: &mut Summary) {
             ));
         }
         let is_open = !size.is_nothing() && !size.is_proved(cx.threshold());
-
         // A loop that waits on each trip is taken to make one, as a server's does. A method that
         // returns something is more likely a reader, which waits only when its buffer is empty.
         let at = match kind {

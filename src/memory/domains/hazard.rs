@@ -23,6 +23,17 @@ impl HazardKind {
     pub fn fades(self) -> bool {
         matches!(self, Self::Requests | Self::BlockingInput | Self::LongLoop)
     }
+
+    /// Whether only the shape of a callee's code speaks for it. Such work is mostly soon over, and no
+    /// summary says which operands it needs.
+    pub fn is_presumed(self) -> bool {
+        self == Self::NestedLoops
+    }
+
+    /// Whether an input of unknown size is only a note across it, however sure it is to be reached.
+    pub fn is_faint(self) -> bool {
+        self == Self::BlockingInput || self.is_presumed()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -153,7 +153,6 @@ impl Size {
         match trips {
             Amount::Constant(_) if exact => all = product,
             Amount::Scaled(_) if exact => (all, all.open_ended) = (product, self.is_substantial()),
-
             Amount::Formula(..) if trips.is_large_by_shape() => {
                 (all.grows, all.is_by_shape) = (true, true)
             }

@@ -5,9 +5,9 @@
 
 use smallvec::SmallVec;
 
+use super::PointsTo;
 use super::graph::CallbackRun;
-use super::operands::escape;
-use super::{Effect, Place, PointsTo, Route};
+use super::operands::{escape, may_store};
 use crate::ir::{Operands, ValueId};
 use crate::memory::context::Call;
 use crate::memory::domains::Holders;
@@ -68,8 +68,7 @@ pub fn feed_unseen(graph: &mut PointsTo, call: Call, index: usize) {
         if parameter.is_none() {
             escape(graph, source, call.at, true);
         } else if graph.is_reference(source) {
-            let effect = Effect::MayStore(source.into(), Place::Unknown);
-            graph.change(function, call.at, Route::Forwarded, effect);
+            may_store(graph, call, source, function);
         }
     }
 }

@@ -199,24 +199,29 @@ fn returns_a_copy(graph: &PointsTo) -> bool {
 
 /// Builders are everywhere, so what they are given counts only in a loop, beside something sized, or
 /// in a method that fills its caller's.
-pub fn append(graph: &mut PointsTo) {
+pub fn append<'a>(graph: &mut PointsTo<'a>) {
     graph.has_sizes = graph.has_sizes || returns_a_copy(graph);
     let cx = graph.cx;
     let appends = |it: &Call| {
         (it.callee.is_constructor || it.summary.does(Behaviour::APPENDS)) && !it.operands.is_empty()
     };
-    let calls = graph.calls_that(Behaviour::APPENDS | Behaviour::COPIES);
-    let calls: SmallVec<_, 8> = calls.filter(appends).collect();
+    let calls = |graph: &PointsTo<'a>| {
+        graph
+            .calls_that(Behaviour::APPENDS | Behaviour::COPIES)
+            .filter(appends)
+    };
     let is_a_callers_builder = |it: ValueId| {
         cx.body.parameter_index(it).is_some()
             && cx.flags(graph[it].type_key).contains(TypeFlags::IN_MEMORY)
     };
+    let may_count = !cx.body.control.loops.is_empty()
+        || cx.body.parameters().any(|it| is_a_callers_builder(it.1));
     let counts =
-        |it: &Call| cx.body.control.is_in_loop(it.at) || is_a_callers_builder(it.operands[0]);
-    if !graph.has_sizes && !calls.iter().any(counts) {
+        |it: Call| cx.body.control.is_in_loop(it.at) || is_a_callers_builder(it.operands[0]);
+    if !(graph.has_sizes || may_count && calls(graph).any(counts)) {
         return;
     }
-    for call in calls {
+    for call in calls(graph) {
         let route = if call.callee.is_constructor {
             Route::Direct
         } else {

@@ -2,7 +2,7 @@
 
 use super::callbacks::{callbacks, feed_unseen, sources};
 use super::calls::filling_route;
-use super::operands::{affect, escape, gain, make};
+use super::operands::{affect, escape, gain, make, may_store};
 use super::{Coverage, Depth, Edge, Effect, LambdaRun, Link, Place, PointsTo, Route, SizeSource};
 use crate::ir::{Operands, TypeKey, ValueId};
 use crate::memory::context::Call;
@@ -96,11 +96,6 @@ fn note_run(graph: &mut PointsTo, call: Call, (index, lambda): (usize, Call), is
         lambda: lambda.id,
         is_repeated: call.summary.links.repeats.has(index),
     }));
-}
-
-fn may_store(graph: &mut PointsTo, call: Call, object: ValueId, holder: ValueId) {
-    let effect = Effect::MayStore(object.into(), Place::Unknown);
-    graph.change(holder, call.at, Route::Forwarded, effect);
 }
 
 /// The lambda may observe what it is run on, empty it, or put it into something that it has captured.

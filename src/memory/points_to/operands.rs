@@ -38,6 +38,11 @@ pub fn escape(graph: &mut PointsTo, value: ValueId, at: InsnId, is_guess: bool) 
     }
 }
 
+pub fn may_store(graph: &mut PointsTo, call: Call, object: ValueId, holder: ValueId) {
+    let effect = Effect::MayStore(object.into(), Place::Unknown);
+    graph.change(holder, call.at, Route::Forwarded, effect);
+}
+
 /// Puts something with these traits into `holder`, for good.
 pub fn gain(graph: &mut PointsTo, holder: ValueId, at: InsnId, traits: Traits) {
     if !traits.is_empty() {

@@ -14,7 +14,7 @@ const WRITES_SEARCHED: usize = 4;
 pub fn copied(estimator: Estimator, call: Call) -> Size {
     let result = call.callee.result;
     match *call.operands {
-        [_] if call.summary.does(Behaviour::READS_ALL) => drained(estimator, call),
+        [buffer] if call.summary.does(Behaviour::READS_ALL) => drained(estimator, call, buffer),
         // A range is as large as an input only if its end says so.
         [.., array, from, to]
             if result.is_primitive_array() && is_range(estimator, [array, from, to]) =>
@@ -54,9 +54,8 @@ fn copy(estimator: Estimator, operands: &[ValueId], carrier: TypeKey) -> Size {
 }
 
 /// A buffer that others filled, or a loop of unknown length did, is taken to hold an input.
-fn drained(estimator: Estimator, call: Call) -> Size {
+fn drained(estimator: Estimator, call: Call, buffer: ValueId) -> Size {
     let (graph, cx) = (estimator.snapshot.graph, estimator.cx());
-    let buffer = *call.operands.first().unwrap_or(&ValueId::NULL);
     let edges = estimator.snapshot.edges_from(buffer.into());
     let writes = edges.filter(|it| it.place.accumulates() && it.certainty == Certainty::Known);
     // A byte at a time, and not to the end, is how a name or a line is read.

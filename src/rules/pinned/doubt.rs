@@ -15,7 +15,7 @@ use crate::rules::subject::Subject;
 /// Most nested loops are soon over, and most matrices small. Across those, a buffer, a text or a
 /// size that has only its shape to speak for it is not even a note.
 pub fn is_worth_telling(locals: &Locals, retained: Retained, site: &HazardSite) -> bool {
-    site.hazard.kind != HazardKind::NestedLoops
+    !site.hazard.kind.is_presumed()
         || is_seldom_small(locals, retained)
         || is_table(locals, retained)
 }
@@ -31,7 +31,7 @@ pub fn is_sure(locals: &Locals, retained: Retained, site: &HazardSite) -> bool {
         }
         _ if is_seldom_small(locals, retained) => true,
         HazardKind::Requests | HazardKind::LongLoop => doubt <= 1,
-        HazardKind::BlockingInput | HazardKind::NestedLoops => false,
+        kind if kind.is_faint() => false,
         _ => doubt == 0 || doubt == 1 && is_binary(),
     }
 }
