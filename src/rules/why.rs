@@ -156,7 +156,10 @@ fn dead_root(subject: &Subject, variable: VarId, at: Option<InsnId>) -> Conditio
 fn no_hazard(subject: &Subject, locals: &Locals) -> Condition {
     let reason = match locals.sites.first().map(|it| happening(subject, it)) {
         _ if locals.is_out_of_fuel() => "the method is too large to examine to its end".into(),
-        None => "the method has no wait, blocking I/O, large allocation or long loop".into(),
+        None => {
+            "the method has no wait, blocking I/O, loop of requests, large allocation or long loop"
+                .into()
+        }
         Some(it) => format!("it is live, or no root, at every hazard, as when {it}"),
     };
     Condition::new("hazard", Err(reason))
