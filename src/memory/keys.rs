@@ -69,9 +69,9 @@ pub fn has_few_values(cx: &Context, class: TypeKey) -> bool {
 }
 
 fn is_slight_key(cx: &Context, (key, value): (TypeKey, TypeKey)) -> bool {
-    is_tiny(cx, key) || cx.is_slight(key) && !is_tiny(cx, value)
+    is_tiny(cx, key) || cx.is_slight(key) && !is_tiny(cx, value) && !value.is_object()
 }
 
 fn is_tiny(cx: &Context, class: TypeKey) -> bool {
-    class.is_object() && cx.flags(class).contains(TypeFlags::TRIVIAL)
+    cx.flags(class).contains(TypeFlags::TRIVIAL)
 }

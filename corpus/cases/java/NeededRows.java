@@ -1,3 +1,6 @@
+import java.io.BufferedReader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.util.*;
 import java.util.function.Consumer;
 import java.util.stream.*;
@@ -177,7 +180,7 @@ public class NeededRows extends Common {
     static String withUnixLines(String text) { return text.replace("\r\n", "\n"); }
 
     public static void aHelperReplacesNothing() throws Exception {
-        String text = java.nio.file.Files.readString(input().toPath(), java.nio.charset.StandardCharsets.ISO_8859_1);
+        String text = Files.readString(input().toPath(), StandardCharsets.ISO_8859_1);
         String unix = withUnixLines(text);
         sink += unix.length();
         serve();

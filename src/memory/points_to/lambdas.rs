@@ -4,7 +4,7 @@ use super::callbacks::{callbacks, feed_unseen, sources};
 use super::calls::filling_route;
 use super::operands::{affect, escape, gain, make, may_store};
 use super::{Coverage, Depth, Edge, Effect, LambdaRun, Link, Place, PointsTo, Route, SizeSource};
-use crate::ir::{Operands, TypeKey, ValueId};
+use crate::ir::{Operands, TypeKey};
 use crate::memory::context::Call;
 use crate::memory::domains::{Escape, Holders, Traits};
 use crate::memory::keys::slight_arguments;
