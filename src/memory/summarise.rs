@@ -140,7 +140,10 @@ fn add_result(
                 links.is_part_guessed |= base.through_guess;
                 is_own |= base.through_guess;
             }
-            Some(parameter) if !base.through_view => links.returns |= parameter,
+            Some(parameter) if !base.through_view => {
+                links.returns |= parameter;
+                links.may_shorten |= base.through_guess || is_sliced(graph, base.object);
+            }
             Some(_) => (links.is_view, is_own) = (true, true),
             None => {
                 let Escape { known, may } = memory.escapes.of(base.object);
@@ -161,6 +164,12 @@ fn add_result(
         // The caller judges a part of its own operand by where that came from.
         false => reach - Traits::FOREIGN - Traits::POSSIBLE_RESOURCE,
     };
+}
+
+fn is_sliced(graph: &PointsTo, text: ObjectId) -> bool {
+    let slices = graph.calls_that(Behaviour::SLICES);
+    let mut sliced = slices.filter_map(|it| it.operands.first());
+    sliced.any(|&it| graph.origins(it.into()).any(|it| it == text))
 }
 
 fn part_kind(graph: &PointsTo, returned: ObjectId) -> PartKind {

@@ -1,4 +1,6 @@
 import java.io.*;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.function.Consumer;
@@ -136,6 +138,17 @@ public class CleanHarmless extends Common {
         List<String> lines = new ArrayList<>();
         forEachLine(new ByteArrayInputStream("a\nb".getBytes()), lines::add);
         sink += lines.size();
+        serve();
+    }
+
+    static String abbreviated(String text) {
+        String line = text.replace('\n', ' ');
+        return line.length() <= 80 ? line : line.substring(0, 77) + "...";
+    }
+
+    public static void aHelperAbbreviates() throws Exception {
+        String title = abbreviated(Files.readString(input().toPath(), StandardCharsets.ISO_8859_1));
+        sink += title.length();
         serve();
     }
 }

@@ -27,6 +27,8 @@ pub struct LinkEffects {
     pub returns: Operands,
     pub part_of: Operands,
     pub is_part_guessed: bool,
+    /// It may cut the text that it returns, and so perhaps returns it whole only if it is short.
+    pub may_shorten: bool,
     pub part_kind: PartKind,
     /// What is written to the result goes to the first operand that it holds.
     pub is_view: bool,
@@ -137,6 +139,7 @@ impl Summary {
         ours.returns |= theirs.returns;
         ours.part_of |= theirs.part_of;
         ours.is_part_guessed |= theirs.is_part_guessed;
+        ours.may_shorten |= theirs.may_shorten;
         ours.part_kind = ours.part_kind.max(theirs.part_kind);
         ours.is_view |= theirs.is_view;
         ours.empties |= theirs.empties;

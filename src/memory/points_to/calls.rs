@@ -113,7 +113,7 @@ fn make_result<'a>(graph: &mut PointsTo<'a>, call: Call<'a>) {
         }
         let edge = |link| Edge::new(id, link, operand);
         if links.returns.has(index) {
-            graph.connect(edge(Link::Is));
+            graph.connect(edge(Link::Is).guessed_if(links.may_shorten));
             let inherited = graph[operand].traits & Traits::FOREIGN;
             graph[id].traits |= inherited;
         } else if links.part_of.has(index) {
