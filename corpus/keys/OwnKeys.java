@@ -41,6 +41,14 @@ public class OwnKeys {
         public Object get() { Document key = new Document(); HASHES.computeIfAbsent(key, it -> it.hashCode()); return key; }
     }
 
+    /** A short name is returned as it is. */
+    static class Abbreviated implements Case {
+        static final Map<String, Object> LABELS = new WeakHashMap<>();
+        static String abbreviate(String name) { return name.length() > 30 ? name.substring(0, 30) : name; }
+        static void label(String name) { LABELS.put(name, List.of(abbreviate(name))); }
+        public Object get() { String key = "table" + sink; label(key); return key; }
+    }
+
     static class InnerMap implements Case {
         static final Map<String, Map<Document, Note>> BY_TOPIC = new HashMap<>();
         public Object get() {

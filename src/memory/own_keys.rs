@@ -6,7 +6,7 @@
 use super::context::Call;
 use super::domains::Traits;
 use super::method::MethodMemory;
-use super::points_to::{Certainty, ObjectId, PointsTo};
+use super::points_to::{Certainty, Link, ObjectId, PointsTo};
 use super::reach::{Follow, Reach};
 use crate::classfile::InsnId;
 use crate::ir::{Operation, TypeKey, Value, ValueId};
@@ -139,6 +139,10 @@ fn reaches(memory: &MethodMemory, value: ValueId, key: ValueId) -> bool {
         .collect();
     for edge in edges.iter_mut().filter(|it| puts.contains(&it.at)) {
         edge.certainty = Certainty::Absent;
+    }
+    // What a helper returns whole only if it is short has no known size, but a key is short.
+    for edge in edges.iter_mut().filter(|it| it.link == Link::Is) {
+        edge.is_guess = false;
     }
     let reach = |follow| {
         Reach::new(graph.snapshot_of(Some(&edges)), follow)

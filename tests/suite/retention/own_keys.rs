@@ -31,7 +31,7 @@ fn an_entry_is_reported_exactly_if_its_key_stays() {
         .lines()
         .filter_map(|it| it.split_once(' '))
         .collect();
-    assert_eq!(verdicts.len(), 15);
+    assert_eq!(verdicts.len(), 16);
     for (case, verdict) in verdicts {
         assert_eq!(verdict == "stays", !case.ends_with("Cured"), "{case}");
         assert_eq!(verdict == "stays", reported.contains(&case), "{case}");
