@@ -1,7 +1,7 @@
 //! Finds classes by the paths of their files, so that no other file need be read.
 //! A path has slashes, and no `.class`.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -17,29 +17,41 @@ impl SimpleName {
     }
 }
 
-/// Some internal names, each with a value.
-pub struct Sought<'n, T>(FxHashMap<SimpleName, SmallVec<(&'n str, T), 1>>);
+/// Some internal names, each with a value. Nothing searches among those that share a simple name,
+/// as an obfuscated library has thousands.
+pub struct Sought<'n, T> {
+    simple_names: FxHashSet<SimpleName>,
+    by_name: FxHashMap<&'n str, T>,
+    /// By what follows each slash of a name.
+    by_ending: FxHashMap<&'n str, SmallVec<&'n str, 1>>,
+}
 
-impl<'n, T> Sought<'n, T> {
+impl<'n, T: Copy> Sought<'n, T> {
     pub fn new(names: impl IntoIterator<Item = (&'n str, T)>) -> Self {
-        let mut all = FxHashMap::<_, SmallVec<_, _>>::default();
+        let mut by_name = FxHashMap::default();
+        let mut by_ending = FxHashMap::<_, SmallVec<_, _>>::default();
         for (name, value) in names {
-            let namesakes = all.entry(SimpleName::of(name)).or_default();
-            namesakes.push((name, value));
+            by_name.insert(name, value);
+            for ending in endings(name).skip(1) {
+                by_ending.entry(ending).or_default().push(name);
+            }
         }
-        Self(all)
+        Self {
+            simple_names: by_name.keys().map(|it| SimpleName::of(it)).collect(),
+            by_name,
+            by_ending,
+        }
     }
 
     pub fn has(&self, name: SimpleName) -> bool {
-        self.0.contains_key(&name)
+        self.simple_names.contains(&name)
     }
 
-    /// Those that a file may hold. It may lie below a prefix such as `BOOT-INF/classes`, or be
-    /// given from within its package.
-    pub fn fitting<'s>(&'s self, path: &'s str) -> impl Iterator<Item = &'s (&'n str, T)> {
-        let ends_with = |long, short| endings(long).any(|it| it == short);
-        let namesakes = self.0.get(&SimpleName::of(path)).into_iter().flatten();
-        namesakes.filter(move |it| ends_with(path, it.0) || ends_with(it.0, path))
+    /// Those that a file may hold. It may be given from within its package, or lie below a prefix
+    /// such as `BOOT-INF/classes`.
+    pub fn fitting<'s>(&'s self, path: &'s str) -> impl Iterator<Item = (&'s str, T)> {
+        let longer = self.by_ending.get(path).into_iter().flatten().copied();
+        (longer.chain(endings(path))).filter_map(|name| Some((name, *self.by_name.get(name)?)))
     }
 }
 
